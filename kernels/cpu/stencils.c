@@ -1,0 +1,81 @@
+/* Runs stencils on the CPU: OpenMP threads share out the tiles. */
+#include "kernels/backend.h"
+#include "kernels/cpu/cells.h"
+
+#include "kernels/physics/stencils.h"
+
+#ifndef TILE_CELLS
+#define TILE_CELLS (2048 / VECTOR_BYTES)
+#endif
+#ifndef COLUMN_CELLS
+#define COLUMN_CELLS TILE_CELLS
+#endif
+
+INLINE void run_tile(const struct layout *layout, const struct stencil_job *job, int tile,
+                     stencil_function *function, int parts, enum tally_rule rule)
+{
+    double totals[TALLIES][LANES] = {{0}};
+    for (int i = 0; i < TILE_CELLS; i++) {
+        site x;
+        if (!site_in_tile(layout, layout->tiles[tile], i, &x))
+            continue;
+        KEEP_LOOP
+        for (int part = 0; part < parts; part++) {
+            real tallies[TALLIES] = {0};
+            function(job, x, part, tallies);
+            if (!job->tallies)
+                continue;
+            FOR_UNROLLED (k, tally_count(rule)) {
+                const real counted = choose(busy_lanes(x), tallies[k], splat(0));
+                for (int l = 0; l < LANES; l++)
+                    totals[k][l] = tally_combine(rule, totals[k][l], counted[l]);
+            }
+        }
+    }
+    for (int k = 0; job->tallies && k < tally_count(rule); k++) {
+        for (int l = 1; l < LANES; l++)
+            totals[k][0] = tally_combine(rule, totals[k][0], totals[k][l]);
+        job->tallies[(size_t)tile * TALLIES + (size_t)k] = totals[k][0];
+    }
+}
+
+typedef void tile_function(const struct layout *layout, const struct stencil_job *job, int tile);
+
+#define DEFINE_TILE(name, function, parts, rule)                                            \
+    static void function##_tile(const struct layout *layout, const struct stencil_job *job, \
+                                int tile)                                                   \
+    {                                                                                       \
+        run_tile(layout, job, tile, function, parts, rule);                                 \
+    }
+STENCILS(DEFINE_TILE)
+
+static void run(const struct layout *layout, const struct stencil_job *job)
+{
+#define LIST_TILE(name, function, parts, rule) function##_tile,
+    static tile_function *const functions[] = {STENCILS(LIST_TILE)};
+    /* Guided, since other work may slow one core; the first shares are long runs of tiles. */
+#pragma omp parallel for schedule(guided) if (job->tile_count > 2)
+    for (int tile = job->first_tile; tile < job->first_tile + job->tile_count; tile++)
+        functions[job->stencil](layout, job, tile);
+}
+
+static void transfer(const struct layout *layout, const struct transfer_job *job)
+{
+    for (int s = 0; s < job->count; s++) {
+        const struct home home = home_in_box(layout, job, s);
+        for (int mu = 0; mu < 4; mu++)
+            transfer_link(job, s, home, mu);
+    }
+}
+
+const struct stencil_launcher JOIN(stencils, VARIANT) = {
+    .tiling = {.lanes = LANES,
+               .tile_cells = TILE_CELLS,
+               .row_cells = 4,
+               .column_cells = COLUMN_CELLS,
+               .cell_block = 1},
+    .link_bytes = sizeof(real) * 4 * LINK_REALS,
+    .algebra_bytes = sizeof(real) * 4 * ALGEBRA_REALS,
+    .run = run,
+    .transfer = transfer,
+};

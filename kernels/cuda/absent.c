@@ -1,0 +1,11 @@
+/* Stands in for the GPU in a build without CUDA. */
+#include "kernels/backend.h"
+
+const char gpu_build[] = "none";
+
+const struct backend *gpu_backend(int index, const char **reason)
+{
+    (void)index;
+    *reason = "this build has no CUDA; run make again with nvcc on PATH";
+    return NULL;
+}

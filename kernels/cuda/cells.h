@@ -1,0 +1,84 @@
+/* Loads and stores of a resident field on the GPU: [block][mu][16-byte word][cell in the block],
+ * so that neighbouring threads read neighbouring words.
+ */
+#ifndef KERNELS_CUDA_CELLS_H
+#define KERNELS_CUDA_CELLS_H
+
+#include "kernels/cuda/lanes.h"
+
+#include "kernels/site.h"
+
+#ifndef CELL_BLOCK
+#define CELL_BLOCK 32
+#endif
+enum { WORD_REALS = 16 / sizeof(real) };
+
+#if SINGLE
+typedef float4 packet;
+#else
+typedef double2 packet;
+#endif
+
+typedef union {
+    packet whole;
+    real reals[WORD_REALS];
+} packet_view;
+
+typedef int hop;
+
+INLINE hop stay(void)
+{
+    return 0;
+}
+
+INLINE hop hop_along(site x, int d, int n)
+{
+    return __ldg(&x.layout->hops[hop_entry(x, d, n)]);
+}
+
+INLINE packet *packets_at(const void *field, int count, int cell, int mu)
+{
+    const unsigned block = (unsigned)cell / CELL_BLOCK * 4 + (unsigned)mu;
+    return (packet *)field + (unsigned)cell % CELL_BLOCK +
+           (size_t)block * (unsigned)(count / WORD_REALS * CELL_BLOCK);
+}
+
+INLINE scalar *scalar_at(void *field, int count, struct home home, int mu, int k)
+{
+    return (scalar *)&packets_at(field, count, home.cell, mu)[k / WORD_REALS * CELL_BLOCK] +
+           k % WORD_REALS;
+}
+
+INLINE void load_packets(real *to, int count, const packet *from, bool read_once)
+{
+    FOR_UNROLLED (w, count / WORD_REALS) {
+        packet_view view;
+        view.whole = read_once ? __ldcs(&from[w * CELL_BLOCK]) : __ldg(&from[w * CELL_BLOCK]);
+        FOR_UNROLLED (k, WORD_REALS)
+            to[w * WORD_REALS + k] = view.reals[k];
+    }
+}
+
+INLINE void load_neighbour(real *to, int count, const void *field, site x, hop first, hop second,
+                           int mu)
+{
+    load_packets(to, count, packets_at(field, count, x.cell + first + second, mu), false);
+}
+
+INLINE void load_own(real *to, int count, const void *field, site x, int mu)
+{
+    load_packets(to, count, packets_at(field, count, x.cell, mu), true);
+}
+
+INLINE void store_own(const real *from, int count, void *field, site x, int mu)
+{
+    packet *to = packets_at(field, count, x.cell, mu);
+    FOR_UNROLLED (w, count / WORD_REALS) {
+        packet_view view;
+        FOR_UNROLLED (k, WORD_REALS)
+            view.reals[k] = from[w * WORD_REALS + k];
+        __stcs(&to[w * CELL_BLOCK], view.whole);
+    }
+}
+
+#endif

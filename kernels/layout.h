@@ -1,0 +1,76 @@
+/* Where the sites of a resident field lie in memory, and in which order they are visited.
+ *
+ * The lattice is cut along x, y and z into as many sub-lattices as the device has SIMD lanes: one
+ * on a GPU. A cell holds the same site of every sub-lattice, and cells run x fastest. A lane is
+ * idle where an extent does not divide. Time is never cut, so a cell lies in one time slice.
+ *
+ * A direction with a halo does not wrap: its outer neighbours have cells of their own.
+ */
+#ifndef KERNELS_LAYOUT_H
+#define KERNELS_LAYOUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MAX_LANES = 16, MAX_HOP = 2, HOPS = 2 * MAX_HOP + 1 };
+
+/* How a launcher wants the work cut up. */
+struct tiling {
+    int lanes;
+    int tile_cells;   /* a power of two */
+    int row_cells;    /* the most that a tile extends along x */
+    int column_cells; /* about this much of a time slice is done before moving on in time */
+    int cell_block;   /* storage is a multiple of this many cells */
+};
+
+/* The cell at a tile's lowest corner. */
+struct tile {
+    uint16_t corner[4];
+};
+
+/* What a hop does to the lanes. Sorted, so that two hops together count as the larger. */
+enum lane_motion { LANES_STAY, LANES_TURN, LANES_SCATTER };
+
+/* The neighbour of lane l is lane l + lane[l] of the cell that is cell[l] further on. */
+struct lane_hop {
+    int32_t motion;
+    int32_t lane[MAX_LANES], cell[MAX_LANES];
+    int32_t coordinate[MAX_LANES]; /* of lane l itself; -1 if it is idle */
+};
+
+/* What one coordinate adds to the cell and the lane of a site. */
+struct home {
+    int32_t cell, lane;
+};
+
+struct layout {
+    int dims[4], halo[4];
+    int local[4];  /* extents of one sub-lattice */
+    int stride[4]; /* in cells */
+    int64_t cells;
+    bool has_idle_lanes;
+    int tile_bits[3]; /* log2 of a tile's extents */
+    int tile_count;
+    int border_tiles; /* the first tiles, which hold every site that a neighbour's halo needs */
+    /* Where direction d starts in the tables: its hop n from coordinate c is entry
+     * hop_start[d] + HOPS c + n, and the home of coordinate g is entry home_start[d] + g. */
+    int hop_start[4], home_start[4];
+    const struct tile *tiles;
+    const int32_t *hops; /* in cells */
+    const struct lane_hop *lane_hops;
+    const struct home *homes;
+    size_t table_bytes;
+};
+
+/* Everything but the tables, which need `table_bytes`. False if there are too many cells. */
+bool layout_plan(struct layout *layout, const int dims[4], const int halo[4],
+                 const struct tiling *tiling);
+
+/* Writes the tables into a block of host memory, and points the layout at them. */
+void layout_fill(struct layout *layout, const struct tiling *tiling, void *tables);
+
+/* Points the layout at a copy of its tables. */
+void layout_move(struct layout *layout, const void *tables);
+
+#endif

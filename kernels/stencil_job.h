@@ -1,0 +1,77 @@
+/* Work on resident fields, which lie in a device's memory as a `struct layout` says. */
+#ifndef KERNELS_STENCIL_JOB_H
+#define KERNELS_STENCIL_JOB_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum tally_rule { TALLY_NONE, TALLY_SUM, TALLY_MAX };
+
+/* X(name, function, independent parts of one site, what becomes of the function's tallies) */
+#define STENCILS(X)                                                  \
+    X(STENCIL_WILSON_STAGE, wilson_stage, 4, TALLY_MAX)              \
+    X(STENCIL_LINK_PAIRS, link_pairs, 4, TALLY_NONE)                 \
+    X(STENCIL_PAIR_FORCE, pair_force, 4, TALLY_NONE)                 \
+    X(STENCIL_RECTANGLE_STAGE, rectangle_stage, 4, TALLY_MAX)        \
+    X(STENCIL_RECTANGLE_FORCE, store_rectangle_force, 4, TALLY_NONE) \
+    X(STENCIL_ZEUTHEN_STAGE, zeuthen_stage, 4, TALLY_MAX)            \
+    X(STENCIL_MEASURE, measure_planes, 3, TALLY_SUM)                 \
+    X(STENCIL_IMPROVED_CHARGE, measure_improved_charge, 3, TALLY_SUM)
+
+#define STENCIL_NAME(name, function, parts, rule) name,
+enum stencil { STENCILS(STENCIL_NAME) };
+
+/* Sums over sites. A stage has a single tally: the largest squared error of a link. */
+enum tally {
+    TALLY_PLAQUETTE_S, /* Re tr U_p over the three spatial planes */
+    TALLY_PLAQUETTE_T, /* the same over the three planes from this slice to the next */
+    TALLY_ENERGY_S,    /* -tr F^2, likewise */
+    TALLY_ENERGY_T,
+    TALLY_CHARGE, /* -tr(F01 F23 - F02 F13 + F03 F12) */
+    TALLIES,
+};
+
+/* One stage of a low-storage integrator: X <- a Z + b X, U <- exp(X) U. */
+struct stage_args {
+    double a, b;
+    const void *x_in; /* NULL in the first stage */
+    void *x_out;      /* NULL in the last */
+    /* With x_first, the error is error_z Z + error_x X + error_first x_first. */
+    const void *x_first;
+    double error_z, error_x, error_first;
+};
+
+struct action_args {
+    double c1;
+    double time_weight; /* of the spatial links' staples that extend in time */
+    int open_slices[2]; /* where open boundaries double that weight, or -1 */
+};
+
+struct stencil_job {
+    enum stencil stencil;
+    int first_tile, tile_count;
+    const void *links;
+    const void *pairs;      /* from STENCIL_LINK_PAIRS */
+    const void *pair_force; /* from STENCIL_PAIR_FORCE */
+    const void *force;      /* from STENCIL_RECTANGLE_FORCE */
+    void *out;
+    double *tallies; /* TALLIES for each tile of the layout; NULL if they are not wanted */
+    struct action_args action;
+    struct stage_args stage;
+};
+
+enum transfer {
+    TRANSFER_IMPORT, /* from full matrices of doubles */
+    TRANSFER_EXPORT, /* to matrices of doubles without their last row */
+};
+
+/* Moves `count` consecutive sites of a box, from its site `first`, to or from a buffer. */
+struct transfer_job {
+    enum transfer transfer;
+    int corner[4], extent[4];
+    int64_t first;
+    int count;
+    void *field, *buffer;
+};
+
+#endif
