@@ -1,0 +1,73 @@
+#include "lib/base/host.h"
+
+#include "lib/base/text.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Number `position` on the first line of a file that starts with `key`, or infinity. */
+static double number_in(const char *directory, const char *name, const char *key, int position)
+{
+    char *path = formatted("%s/%s", directory, name), line[256];
+    FILE *file = fopen(path, "re");
+    free(path);
+    double value = 0;
+    while (file && value == 0 && fgets(line, sizeof line, file)) {
+        char *rest = line + strlen(key);
+        for (int i = 0; i <= position && strncmp(line, key, strlen(key)) == 0; i++)
+            value = strtod(rest, &rest);
+    }
+    if (file)
+        fclose(file);
+    return value > 0 ? value : INFINITY;
+}
+
+static double cpu_quota(const char *group)
+{
+    return fmin(number_in(group, "cpu.max", "", 0) / number_in(group, "cpu.max", "", 1),
+                number_in(group, "cpu.cfs_quota_us", "", 0) /
+                    number_in(group, "cpu.cfs_period_us", "", 0));
+}
+
+static double memory_quota(const char *group)
+{
+    return fmin(number_in(group, "memory.max", "", 0),
+                number_in(group, "memory.limit_in_bytes", "", 0));
+}
+
+/* The least quota of the process's cgroups, of version 1 or 2, and of their ancestors. */
+static double least_quota(const char *controller, double (*quota)(const char *group))
+{
+    double least = INFINITY;
+    FILE *file = fopen("/proc/self/cgroup", "re");
+    char line[1024];
+    while (file && fgets(line, sizeof line, file)) {
+        char *rest = line;
+        strsep(&rest, ":");
+        const char *controllers = strsep(&rest, ":"), *path = strsep(&rest, "\n");
+        if (!path || (*controllers && !strstr(controllers, controller)))
+            continue;
+        char *group = formatted("/sys/fs/cgroup/%s%s", controllers, path);
+        for (; strlen(group) >= strlen("/sys/fs/cgroup/"); *strrchr(group, '/') = '\0')
+            least = fmin(least, quota(group));
+        free(group);
+    }
+    if (file)
+        fclose(file);
+    return least;
+}
+
+int host_cpus(void)
+{
+    const int cpus = omp_get_max_threads();
+    return getenv("OMP_NUM_THREADS") ? cpus : (int)fmin(cpus, ceil(least_quota("cpu", cpu_quota)));
+}
+
+double host_memory(void)
+{
+    return fmin(1024 * number_in("/proc", "meminfo", "MemAvailable:", 0),
+                least_quota("memory", memory_quota));
+}

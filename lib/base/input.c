@@ -1,0 +1,142 @@
+#include "lib/base/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void widen_pipe(int fd)
+{
+    fcntl(fd, F_SETPIPE_SZ, 1 << 20);
+}
+
+const char *input_name(const char *path)
+{
+    return strcmp(path, "-") == 0 ? "standard input" : path;
+}
+
+bool input_open(struct input *input, const char *path)
+{
+    *input = (struct input){.name = input_name(path), .size = -1};
+    input->fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    struct stat status;
+    if (input->fd < 0 || fstat(input->fd, &status) != 0)
+        return fail_system(input->name, "open");
+    if (S_ISREG(status.st_mode)) {
+        input->origin = lseek(input->fd, 0, SEEK_CUR);
+        input->size = status.st_size - input->origin;
+    } else {
+        widen_pipe(input->fd);
+    }
+    return true;
+}
+
+void input_close(struct input *input)
+{
+    if (input->fd >= 0)
+        close(input->fd);
+    input->fd = -1;
+}
+
+/* Reads until `bytes` have come or the input ends. */
+static bool read_fully(const struct input *input, void *buffer, size_t bytes, int64_t offset,
+                       size_t *found)
+{
+    for (*found = 0; *found < bytes;) {
+        char *to = (char *)buffer + *found;
+        const ssize_t got = input->size < 0 ? read(input->fd, to, bytes - *found)
+                                            : pread(input->fd, to, bytes - *found,
+                                                    input->origin + offset + (int64_t)*found);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return fail("cannot read: %s", strerror(errno));
+        *found += got > 0 ? (size_t)got : 0;
+    }
+    return true;
+}
+
+static bool fail_cut(const struct input *input, int64_t end)
+{
+    return fail("cut short: expected %" PRId64 " bytes of %s from byte %" PRId64 ", found %" PRId64,
+                input->part_bytes, input->part, input->part_start, end - input->part_start);
+}
+
+bool input_peek(struct input *input, size_t wanted, size_t *found)
+{
+    size_t added = 0;
+    if (input->peeked < wanted &&
+        !read_fully(input, input->ahead + input->peeked, wanted - input->peeked,
+                    input->offset + (int64_t)input->peeked, &added))
+        return false;
+    input->peeked += added;
+    *found = input->peeked < wanted ? input->peeked : wanted;
+    return true;
+}
+
+bool input_expect(struct input *input, int64_t bytes, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(input->part, sizeof input->part, format, arguments);
+    va_end(arguments);
+    input->part_start = input->offset;
+    input->part_bytes = bytes;
+    return input->size < 0 || bytes <= input->size - input->offset || fail_cut(input, input->size);
+}
+
+/* Uses up peeked bytes, and says how many. */
+static size_t take_peeked(struct input *input, void *buffer, size_t bytes)
+{
+    const size_t taken = input->peeked < bytes ? input->peeked : bytes;
+    if (buffer)
+        memcpy(buffer, input->ahead, taken);
+    input->peeked -= taken;
+    memmove(input->ahead, input->ahead + taken, input->peeked);
+    input->offset += (int64_t)taken;
+    return taken;
+}
+
+bool input_fetch(const struct input *input, const struct claim *claim)
+{
+    size_t found = 0;
+    return read_fully(input, claim->buffer, claim->bytes, claim->offset, &found) &&
+           (found == claim->bytes || fail_cut(input, claim->offset + (int64_t)found));
+}
+
+bool input_claim(struct input *input, void *buffer, size_t bytes, struct claim *claim)
+{
+    const size_t taken = take_peeked(input, buffer, bytes);
+    *claim = (struct claim){(char *)buffer + taken, bytes - taken, input->offset};
+    input->offset += (int64_t)claim->bytes;
+    if (input->size >= 0)
+        return true;
+    const bool fetched = input_fetch(input, claim);
+    claim->bytes = 0;
+    return fetched;
+}
+
+bool input_read(struct input *input, void *buffer, size_t bytes)
+{
+    struct claim claim;
+    return input_claim(input, buffer, bytes, &claim) && input_fetch(input, &claim);
+}
+
+bool input_skip(struct input *input, int64_t bytes)
+{
+    bytes -= (int64_t)take_peeked(input, NULL, (size_t)bytes);
+    if (input->size >= 0) {
+        input->offset += bytes;
+        return input->offset <= input->size || fail_cut(input, input->size);
+    }
+    char discarded[1 << 16];
+    for (; bytes > 0; bytes -= (int64_t)sizeof discarded)
+        if (!input_read(input, discarded,
+                        bytes < (int64_t)sizeof discarded ? (size_t)bytes : sizeof discarded))
+            return false;
+    return true;
+}

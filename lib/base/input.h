@@ -1,0 +1,55 @@
+/* The bytes of a file or a pipe, read forwards only. Failures do not name the input. */
+#ifndef LIB_BASE_INPUT_H
+#define LIB_BASE_INPUT_H
+
+#include "lib/base/message.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { INPUT_PEEK_LIMIT = 1024 };
+
+struct input {
+    const char *name;
+    int fd;
+    int64_t offset; /* of the next byte */
+    int64_t size;   /* -1 unless it is a regular file */
+    int64_t origin; /* where in a regular file the input starts */
+    /* What is being read, so that a cut input can be described. */
+    char part[200];
+    int64_t part_start, part_bytes;
+    size_t peeked;
+    unsigned char ahead[INPUT_PEEK_LIMIT];
+};
+
+/* What messages call a path: "-" is standard input. */
+const char *input_name(const char *path);
+
+MUST_CHECK bool input_open(struct input *input, const char *path);
+void input_close(struct input *input);
+
+/* Puts up to `wanted` bytes in `ahead` without using them up: fewer only at the end. */
+MUST_CHECK bool input_peek(struct input *input, size_t wanted, size_t *found);
+
+/* Says what the next bytes are. A regular file that is too short for them fails at once. */
+MUST_CHECK bool input_expect(struct input *input, int64_t bytes, const char *format, ...)
+    PRINTF_LIKE(3);
+
+MUST_CHECK bool input_read(struct input *input, void *buffer, size_t bytes);
+MUST_CHECK bool input_skip(struct input *input, int64_t bytes);
+
+/* A read in two halves, so that threads can copy from a regular file side by side. Claims go in
+ * order, and fetches in any. From a pipe the claim does the reading. */
+struct claim {
+    void *buffer;
+    size_t bytes; /* still to fetch */
+    int64_t offset;
+};
+
+MUST_CHECK bool input_claim(struct input *input, void *buffer, size_t bytes, struct claim *claim);
+MUST_CHECK bool input_fetch(const struct input *input, const struct claim *claim);
+
+/* A larger pipe needs fewer switches between the tools at its ends. */
+void widen_pipe(int fd);
+
+#endif

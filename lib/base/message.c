@@ -1,0 +1,114 @@
+#include "lib/base/message.h"
+
+#include "lib/base/progress.h"
+#include "lib/base/text.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *tool_name = "qcd-tools";
+enum verbosity verbosity = VERBOSITY_NORMAL;
+
+static _Thread_local struct failure recorded;
+
+void record_failure(const char *format, ...)
+{
+    struct failure failure = {.located = false}; /* an argument may be the old text */
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(failure.text, sizeof failure.text, format, arguments);
+    va_end(arguments);
+    recorded = failure;
+}
+
+void record_system_failure(const char *path, const char *action)
+{
+    record_failure("cannot %s: %s", action, strerror(errno));
+    locate_failure(path);
+}
+
+void locate_failure(const char *name)
+{
+    enum { LONGEST_NAME = 400 };
+    const size_t length = strlen(name);
+    if (!recorded.located)
+        record_failure("%s%s: %s", length > LONGEST_NAME ? "..." : "",
+                       name + (length > LONGEST_NAME ? length - LONGEST_NAME : 0), recorded.text);
+    recorded.located = true;
+}
+
+struct failure last_failure(void)
+{
+    return recorded;
+}
+
+bool fail_with(const struct failure *failure)
+{
+    recorded = *failure;
+    return false;
+}
+
+static void print_line(const char *text)
+{
+    char *safe = escaped(text, ESCAPE_LINE);
+    progress_erase();
+    fprintf(stderr, "%s: %s\n", tool_name, safe);
+    free(safe);
+}
+
+static void print_formatted(const char *format, va_list arguments)
+{
+    char text[sizeof recorded.text];
+    vsnprintf(text, sizeof text, format, arguments);
+    print_line(text);
+}
+
+void report_failure(void)
+{
+    if (recorded.text[0])
+        print_line(recorded.text);
+}
+
+void forget_failure(void)
+{
+    recorded.text[0] = '\0';
+}
+
+void note(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (verbosity >= VERBOSITY_NORMAL)
+        print_formatted(format, arguments);
+    va_end(arguments);
+}
+
+void detail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (verbosity >= VERBOSITY_VERBOSE)
+        print_formatted(format, arguments);
+    va_end(arguments);
+}
+
+void usage_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_formatted(format, arguments);
+    va_end(arguments);
+    exit(STATUS_USAGE);
+}
+
+void *must(void *block)
+{
+    if (!block) {
+        fprintf(stderr, "%s: out of memory\n", tool_name);
+        exit(STATUS_FAILED);
+    }
+    return block;
+}

@@ -1,0 +1,56 @@
+/* Failures and other messages for standard error.
+ *
+ * A function that can fail records why with `fail` and returns false. The record belongs to the
+ * calling thread. Whoever decides what happens next prints it with `report_failure`.
+ */
+#ifndef LIB_BASE_MESSAGE_H
+#define LIB_BASE_MESSAGE_H
+
+#include <stdbool.h>
+
+#define PRINTF_LIKE(position) __attribute__((format(printf, position, (position) + 1)))
+#define MUST_CHECK __attribute__((warn_unused_result))
+
+enum status { STATUS_DONE, STATUS_FAILED, STATUS_USAGE };
+enum verbosity { VERBOSITY_QUIET, VERBOSITY_NORMAL, VERBOSITY_VERBOSE };
+
+/* The outcome of asking for one more of something. */
+enum next { NEXT_FAILED, NEXT_END, NEXT_FOUND };
+
+struct failure {
+    char text[1024];
+    bool located; /* it names its file */
+};
+
+extern const char *tool_name;
+extern enum verbosity verbosity;
+
+void record_failure(const char *format, ...) PRINTF_LIKE(1);
+void record_system_failure(const char *path, const char *action);
+void locate_failure(const char *name);
+
+/* All are false. fail_system reads "PATH: cannot ACTION: " and errno's text. fail_in puts a name
+ * before the recorded failure, unless it has one. */
+#define fail(...) (record_failure(__VA_ARGS__), false)
+#define fail_system(path, action) (record_system_failure(path, action), false)
+#define fail_in(name) (locate_failure(name), false)
+
+/* For handing a failure from one thread to another. */
+struct failure last_failure(void);
+bool fail_with(const struct failure *failure);
+
+void report_failure(void);
+
+/* Leaves nothing more to report. */
+void forget_failure(void);
+
+/* Shown unless -q, and only with -v. */
+void note(const char *format, ...) PRINTF_LIKE(1);
+void detail(const char *format, ...) PRINTF_LIKE(1);
+
+_Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1);
+
+/* For small allocations: ends the tool if `block` is NULL. */
+void *must(void *block) __attribute__((returns_nonnull));
+
+#endif

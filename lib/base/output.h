@@ -1,0 +1,49 @@
+/* Where bytes go: standard output, a FIFO or device, or a file that appears whole or not at all.
+ *
+ * The last OUTPUT_HELD bytes are kept back until more follow or the output is committed. So
+ * however the tool dies, what it has sent down a pipe is cut short. Failures name the output.
+ */
+#ifndef LIB_BASE_OUTPUT_H
+#define LIB_BASE_OUTPUT_H
+
+#include "lib/base/message.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+enum { OUTPUT_HELD = 8, OUTPUT_BUFFER = 1 << 16 };
+
+struct output {
+    char *name;
+    int fd;
+    char *target, *temporary; /* NULL unless a file is being replaced or made */
+    int64_t sent;
+    size_t pending;
+    size_t whole; /* the pending bytes that complete what was last flushed */
+    char buffer[OUTPUT_BUFFER];
+};
+
+/* NULL, "-" and "/dev/stdout" are. */
+bool is_standard_output(const char *path);
+
+/* NULL on failure. */
+struct output *output_open(const char *path);
+
+/* The same for a table or a plot, which must not take the place of a field. */
+struct output *output_open_text(const char *path);
+
+MUST_CHECK bool output_write(struct output *output, const void *data, size_t bytes);
+MUST_CHECK bool output_print(struct output *output, const char *format, ...) PRINTF_LIKE(2);
+
+/* Sends what has been written. For fields, call it only at the end of one. */
+enum flush { FLUSH_ALL, FLUSH_HOLDING_BACK };
+MUST_CHECK bool output_flush(struct output *output, enum flush flush);
+
+/* Both free the output. An abandoned stream ends with `mark`, after what was flushed whole. */
+MUST_CHECK bool output_commit(struct output *output);
+void output_abandon(struct output *output, const char *mark);
+
+/* Whether two paths, which need not exist yet, lead to one regular file. */
+bool same_file(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,6 @@
+#ifndef LIB_BASE_VERSION_H
+#define LIB_BASE_VERSION_H
+
+#define QCD_TOOLS_VERSION "0.1.0"
+
+#endif

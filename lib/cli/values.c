@@ -1,0 +1,100 @@
+/* The kinds of value that options take. */
+#include "lib/cli/options.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+
+void bad_value(const struct cli_option *option, const char *text, const char *wanted)
+{
+    usage_error("--%s takes %s, not '%s'", option->name, wanted, text);
+}
+
+void parse_flag(const struct cli_option *option, const char *text)
+{
+    (void)text;
+    *(bool *)option->target = true;
+}
+
+void parse_path(const struct cli_option *option, const char *text)
+{
+    if (!*text)
+        bad_value(option, text, "a name");
+    *(const char **)option->target = text;
+}
+
+void parse_choice(const struct cli_option *option, const char *text)
+{
+    const int index = choice_index(option->value, text);
+    if (index < 0)
+        bad_value(option, text, option->value);
+    *(int *)option->target = index;
+}
+
+void parse_number(const struct cli_option *option, const char *text)
+{
+    if (!parse_real(text, option->target))
+        bad_value(option, text, "a number");
+}
+
+void parse_nonnegative(const struct cli_option *option, const char *text)
+{
+    if (!parse_real(text, option->target) || *(double *)option->target < 0)
+        bad_value(option, text, "a number from 0 up");
+}
+
+void parse_positive(const struct cli_option *option, const char *text)
+{
+    if (!parse_real(text, option->target) || *(double *)option->target <= 0)
+        bad_value(option, text, "a number above 0");
+}
+
+static void parse_from(const struct cli_option *option, const char *text, int least)
+{
+    int64_t value = 0;
+    if (!parse_integer(text, &value) || value < least || value > INT_MAX)
+        bad_value(option, text, least ? "a whole number from 1 up" : "a whole number from 0 up");
+    *(int *)option->target = (int)value;
+}
+
+void parse_index(const struct cli_option *option, const char *text)
+{
+    parse_from(option, text, 0);
+}
+
+void parse_count(const struct cli_option *option, const char *text)
+{
+    parse_from(option, text, 1);
+}
+
+void parse_lattice(const struct cli_option *option, const char *text)
+{
+    int64_t dims[4];
+    int count = 0;
+    char *copy = copy_of(text), *rest = NULL;
+    bool valid = true;
+    for (char *word = strtok_r(copy, "xX,* ", &rest); valid && word;
+         word = strtok_r(NULL, "xX,* ", &rest))
+        valid = count < 4 && parse_integer(word, &dims[count++]);
+    free(copy);
+    if (!valid || count != 4)
+        bad_value(option, text, "four extents, as in 8x8x8x16");
+    struct field checked = {0};
+    if (!field_set_dims(&checked, dims))
+        usage_error("--%s: %s", option->name, last_failure().text);
+    memcpy(option->target, checked.dims, sizeof checked.dims);
+}
+
+void parse_seed(const struct cli_option *option, const char *text)
+{
+    struct seed *seed = option->target;
+    char *end = NULL;
+    errno = 0;
+    *seed = (struct seed){true, strtoull(text, &end, 10)};
+    if (strcasecmp(text, "random") == 0 ? getentropy(&seed->value, sizeof seed->value) != 0
+                                        : !isdigit((unsigned char)*text) || *end || errno != 0)
+        bad_value(option, text, "a whole number from 0 to 2^64 - 1, or 'random'");
+}

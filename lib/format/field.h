@@ -1,0 +1,69 @@
+/* Everything about a field but its numbers. */
+#ifndef LIB_FORMAT_FIELD_H
+#define LIB_FORMAT_FIELD_H
+
+#include "kernels/site_job.h"
+#include "lib/base/text.h"
+#include "lib/format/history.h"
+#include "lib/format/records.h"
+
+enum { EXTENT_LIMIT = 16384, COLOR_LIMIT = 64, SITE_REALS_LIMIT = 65536 };
+#define SITE_LIMIT (INT64_C(1) << 40)
+
+#define PRECISION_NAMES "double|single|half" /* as in enum encoding */
+
+/* What one of a site's `items` is. */
+enum item { ITEM_OTHER, ITEM_REAL, ITEM_COMPLEX, ITEM_MATRIX, ITEM_FERMION };
+
+/* SciDAC's record types. */
+enum coverage { COVERS_LATTICE, COVERS_GLOBAL, COVERS_BOX };
+
+/* How far a tool has changed the numbers, which decides what metadata still holds. */
+enum change { CHANGED_NOTHING, CHANGED_ROUNDING, CHANGED_VALUES };
+
+struct field {
+    int dims[4];
+    enum coverage coverage;
+    int lower[4], upper[4]; /* of a box, inclusive */
+    int64_t sites;          /* that are stored */
+
+    enum item item;
+    int items, reals;  /* in one site */
+    int colors, spins; /* 0 where there are none */
+    enum encoding encoding;
+    bool links; /* known to be gauge links, and so written as ILDG */
+
+    const char *format;    /* of the file that it came from */
+    int64_t file_serial;   /* fields of one file share it */
+    char *datatype, *date; /* SciDAC's, or NULL */
+    char *lfn;             /* NULL if there is none */
+    struct records records;
+    struct history history;
+    enum change change;
+};
+
+/* Checks and sets the extents of a field that covers the lattice. */
+MUST_CHECK bool field_set_dims(struct field *field, const int64_t dims[4]);
+
+struct field field_of_matrices(const int dims[4], int colors, bool links);
+struct field field_of_fermions(const int dims[4], int colors, int spins);
+
+static inline size_t field_site_bytes(const struct field *field)
+{
+    return SITE_BYTES(field->encoding, field->reals);
+}
+
+/* Four colour matrices on every site of the lattice: links, momenta, forces. */
+bool field_has_four_matrices(const struct field *field);
+
+/* In words, such as "su3 gauge" or "2 x real". */
+struct short_text field_kind(const struct field *field);
+
+/* These fail with a message that says what the field is instead. `what` names what is wanted. */
+MUST_CHECK bool require_four_matrices(const struct field *field, const char *what);
+MUST_CHECK bool require_same_lattice(const struct field *field, const struct field *other,
+                                     const char *other_name);
+
+void field_free(struct field *field);
+
+#endif

@@ -1,0 +1,31 @@
+/* What our tools have done to a field. It is stored in a record of its own, and holds no clock
+ * times, so that a rerun gives the same bytes. */
+#ifndef LIB_FORMAT_HISTORY_H
+#define LIB_FORMAT_HISTORY_H
+
+#include "lib/base/message.h"
+
+#include <stdint.h>
+
+struct flow_state {
+    char action[16]; /* empty if the field is not flowed */
+    double c1, anisotropy, time;
+};
+
+struct history {
+    char **steps;
+    int count;
+    bool has_number;
+    int64_t number; /* of the configuration */
+    struct flow_state flow;
+};
+
+/* Adds a step: the tool's name and version, then these parameters. */
+void history_add(struct history *history, const char *format, ...) PRINTF_LIKE(2);
+
+MUST_CHECK bool history_parse(struct history *history, const char *xml);
+char *history_xml(const struct history *history);
+struct history history_copy(const struct history *history);
+void history_free(struct history *history);
+
+#endif

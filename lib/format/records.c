@@ -1,0 +1,99 @@
+#include "lib/format/records.h"
+
+#include "lib/base/temporary.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { PIECE = 1 << 16, MEMORY_BUDGET = 4 << 20 };
+
+void records_add(struct records *records, const char *type, char *data, int64_t length)
+{
+    records->list =
+        must(realloc(records->list, (size_t)(records->count + 1) * sizeof *records->list));
+    struct record *record = &records->list[records->count++];
+    *record = (struct record){.length = length, .spool_offset = -1};
+    record->data = data;
+    snprintf(record->type, sizeof record->type, "%s", type);
+    records->bytes_in_memory += data ? length : 0;
+}
+
+static bool spool_record(struct records *records, struct record *record, struct lime_reader *reader)
+{
+    if (!records->has_spool && (records->spool = temporary_spool()) < 0)
+        return false;
+    records->has_spool = true;
+    record->spool_offset = lseek(records->spool, 0, SEEK_END);
+    char piece[PIECE];
+    while (reader->unread > 0) {
+        const size_t bytes = reader->unread < PIECE ? (size_t)reader->unread : PIECE;
+        if (!lime_read(reader, piece, bytes))
+            return false;
+        errno = ENOSPC; /* what a short write means */
+        if (write(records->spool, piece, bytes) != (ssize_t)bytes)
+            return fail("cannot keep record '%s' in TMPDIR: %s", record->type, strerror(errno));
+    }
+    return true;
+}
+
+bool records_take(struct records *records, struct lime_reader *reader, bool whole)
+{
+    const size_t length = (size_t)reader->length;
+    const bool small = length <= 4096 || reader->length <= MEMORY_BUDGET - records->bytes_in_memory;
+    records_add(records, reader->type, small ? must(calloc(length + 1, 1)) : NULL, reader->length);
+    struct record *record = &records->list[records->count - 1];
+    return small ? lime_read(reader, record->data, length)
+                 : !whole || spool_record(records, record, reader);
+}
+
+struct record *records_find(const struct records *records, const char *type)
+{
+    for (int i = 0; i < records->count; i++)
+        if (records->list[i].data && strcmp(records->list[i].type, type) == 0)
+            return &records->list[i];
+    return NULL;
+}
+
+void records_remove(struct records *records, const char *type)
+{
+    int kept = 0;
+    for (int i = 0; i < records->count; i++) {
+        if (strcmp(records->list[i].type, type) == 0)
+            free(records->list[i].data);
+        else
+            records->list[kept++] = records->list[i];
+    }
+    records->count = kept;
+}
+
+bool record_write(const struct records *records, const struct record *record,
+                  struct lime_writer *writer, enum lime_flags flags)
+{
+    if (!lime_begin(writer, record->type, record->length, flags))
+        return false;
+    if (record->data)
+        return lime_write(writer, record->data, (size_t)record->length);
+    char piece[PIECE];
+    for (int64_t done = 0; done < record->length; done += PIECE) {
+        const size_t bytes =
+            record->length - done < PIECE ? (size_t)(record->length - done) : PIECE;
+        if (pread(records->spool, piece, bytes, record->spool_offset + done) != (ssize_t)bytes)
+            return fail("cannot read record '%s' back from TMPDIR", record->type);
+        if (!lime_write(writer, piece, bytes))
+            return false;
+    }
+    return true;
+}
+
+void records_free(struct records *records)
+{
+    for (int i = 0; i < records->count; i++)
+        free(records->list[i].data);
+    free(records->list);
+    if (records->has_spool)
+        close(records->spool);
+    *records = (struct records){0};
+}

@@ -1,0 +1,41 @@
+/* The records that describe a field in an ILDG or SciDAC file, or in our half-precision one. */
+#ifndef LIB_FORMAT_SCIDAC_H
+#define LIB_FORMAT_SCIDAC_H
+
+#include "lib/format/field.h"
+
+#define RECORD_PRIVATE_FILE "scidac-private-file-xml"
+#define RECORD_USER_FILE "scidac-file-xml"
+#define RECORD_PRIVATE "scidac-private-record-xml"
+#define RECORD_USER "scidac-record-xml"
+#define RECORD_ILDG_FORMAT "ildg-format"
+#define RECORD_UPDATE "ildg-update"
+#define RECORD_LFN "ildg-data-lfn"
+#define RECORD_ILDG_DATA "ildg-binary-data"
+#define RECORD_SCIDAC_DATA "scidac-binary-data"
+#define RECORD_CHECKSUM "scidac-checksum"
+#define RECORD_HISTORY "qcd-tools-history"
+#define RECORD_HALF_FORMAT "qcd-half-format"
+#define RECORD_HALF_DATA "qcd-half-data"
+
+enum descriptor {
+    DESCRIPTOR_FILE,
+    DESCRIPTOR_RECORD,
+    DESCRIPTOR_ILDG,
+    DESCRIPTOR_HALF,
+    DESCRIPTORS,
+};
+
+extern const char *const descriptor_types[DESCRIPTORS];
+
+/* Their texts, NULL where the file has none, and where they start. */
+struct descriptors {
+    char *xml[DESCRIPTORS];
+    int64_t offset[DESCRIPTORS];
+};
+
+/* Works out the field from those and from its payload's record, and checks that they agree. */
+MUST_CHECK bool scidac_describe(struct field *field, const struct descriptors *descriptors,
+                                const struct lime_reader *payload);
+
+#endif

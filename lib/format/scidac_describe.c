@@ -1,0 +1,235 @@
+/* A field goes by its bytes per site, since writers agree on little else. */
+#include "lib/format/scidac.h"
+
+#include "lib/format/xml.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const descriptor_types[DESCRIPTORS] = {RECORD_PRIVATE_FILE, RECORD_PRIVATE,
+                                                   RECORD_ILDG_FORMAT, RECORD_HALF_FORMAT};
+
+enum { REQUIRED = -1 };
+
+/* `absent` is the value if the tag is missing or empty, or REQUIRED. */
+static bool integer_in(const char *xml, const char *tag, int64_t absent, int64_t *value)
+{
+    char *text = xml_text(xml, tag);
+    *value = absent;
+    const bool valid = !text || !*text ? absent != REQUIRED || fail("<%s> is missing", tag)
+                                       : parse_integer(text, value) ||
+                                             fail("<%s> is '%.40s', not an integer", tag, text);
+    free(text);
+    return valid;
+}
+
+static bool bounded_in(const char *xml, const char *tag, int absent, int least, int most,
+                       int *value)
+{
+    int64_t found = 0;
+    if (!integer_in(xml, tag, absent, &found))
+        return false;
+    *value = (int)found;
+    return (found >= least && found <= most) ||
+           fail("<%s> is %" PRId64 ", outside %d to %d", tag, found, least, most);
+}
+
+static bool four_in(const char *xml, const char *tag, int64_t values[4])
+{
+    char *text = xml_text(xml, tag), *rest = NULL;
+    int count = 0;
+    bool valid = text != NULL;
+    for (char *word = text ? strtok_r(text, " \t\r\n,", &rest) : NULL; valid && word;
+         word = strtok_r(NULL, " \t\r\n,", &rest))
+        valid = count < 4 && parse_integer(word, &values[count++]);
+    free(text);
+    return (valid && count == 4) || fail("<%s> must hold four integers", tag);
+}
+
+static bool parse_file(struct field *field, const char *xml)
+{
+    int64_t dims[4], split = 0, files = 0;
+    if (!integer_in(xml, "volfmt", 0, &split) || !integer_in(xml, "multifile", 1, &files))
+        return false;
+    if (split != 0 || files > 1)
+        return fail("this is one part of a split QIO file; join the parts with QIO's converter");
+    return four_in(xml, "dims", dims) && field_set_dims(field, dims);
+}
+
+static bool parse_box(struct field *field, const char *xml)
+{
+    int64_t lower[4], upper[4];
+    if (!four_in(xml, "hyperlower", lower) || !four_in(xml, "hyperupper", upper))
+        return false;
+    field->sites = 1;
+    for (int d = 0; d < 4; d++) {
+        if (lower[d] < 0 || lower[d] > upper[d] || upper[d] >= field->dims[d])
+            return fail("the box does not lie within the lattice");
+        field->lower[d] = (int)lower[d];
+        field->upper[d] = (int)upper[d];
+        field->sites *= upper[d] - lower[d] + 1;
+    }
+    return true;
+}
+
+static int matrix_colors(int64_t reals)
+{
+    const int64_t colors = llround(sqrt((double)reals / 2));
+    return 2 * colors * colors == reals && colors <= COLOR_LIMIT ? (int)colors : 0;
+}
+
+/* QDP++ labels every type with the lattice's colours and spins, so the size decides. */
+static void classify(struct field *field, int colors, int spins)
+{
+    const int reals = field->reals / field->items, pairs = reals % 2 ? 0 : reals / 2;
+    const char *name = field->datatype ? field->datatype : "";
+    const bool named_matrix = strcasestr(name, "Matrix") || strcasestr(name, "Gauge");
+    const bool named_fermion =
+        !named_matrix &&
+        (strcasestr(name, "Vector") || strcasestr(name, "Fermion") || strcasestr(name, "Spinor"));
+    const int side = matrix_colors(reals);
+    if (!named_fermion && side > 1 && (side == colors || named_matrix || field->items == 4)) {
+        field->item = ITEM_MATRIX;
+        field->colors = side;
+    } else if (colors > 0 && pairs > 0 && (pairs == colors || pairs == colors * spins) &&
+               (pairs > 1 || named_fermion)) {
+        field->item = ITEM_FERMION;
+        field->colors = colors;
+        field->spins = pairs / colors;
+    } else {
+        field->item = reals == 1 ? ITEM_REAL : reals == 2 ? ITEM_COMPLEX : ITEM_OTHER;
+        field->colors = colors;
+        field->spins = spins;
+    }
+}
+
+/* What the private record and the half-precision one share. */
+static bool parse_items(struct field *field, const char *xml, int item_reals)
+{
+    int global = 0, coverage = 0, colors = 0, spins = 0;
+    if (!bounded_in(xml, "globaldata", 0, 0, 2, &global) ||
+        !bounded_in(xml, "recordtype", global, 0, 2, &coverage) ||
+        !bounded_in(xml, "datacount", REQUIRED, 1, SITE_REALS_LIMIT / item_reals, &field->items) ||
+        !bounded_in(xml, "colors", 0, 0, SITE_REALS_LIMIT / 2, &colors) ||
+        !bounded_in(xml, "spins", 0, 0, 64, &spins))
+        return false;
+    field->coverage = (enum coverage)coverage;
+    field->reals = field->items * item_reals;
+    field->datatype = xml_text(xml, "datatype");
+    field->date = xml_text(xml, "date");
+    classify(field, colors, spins);
+    if (field->coverage == COVERS_GLOBAL)
+        field->sites = 1;
+    return field->coverage != COVERS_BOX || parse_box(field, xml);
+}
+
+static bool parse_record(struct field *field, const char *xml)
+{
+    char *precision = xml_text(xml, "precision");
+    const int encoding = precision ? choice_index("D|F", precision) : -1;
+    free(precision);
+    if (encoding < 0)
+        return fail("<precision> must be F or D");
+    field->encoding = (enum encoding)encoding;
+    const int real_bytes = (int)SITE_BYTES(field->encoding, 1);
+    int bytes = 0;
+    if (!bounded_in(xml, "typesize", REQUIRED, 1, SITE_REALS_LIMIT * real_bytes, &bytes))
+        return false;
+    if (bytes % real_bytes != 0)
+        return fail("<typesize> is %d, not a whole number of reals", bytes);
+    return parse_items(field, xml, bytes / real_bytes);
+}
+
+static bool parse_half(struct field *field, const char *xml)
+{
+    int version = 0, reals = 0, links = 0;
+    if (!bounded_in(xml, "version", REQUIRED, 1, 1, &version))
+        return fail("it is damaged, or was written by a newer qcd-tools");
+    field->encoding = ENCODING_HALF;
+    if (!bounded_in(xml, "typereals", REQUIRED, 1, SITE_REALS_LIMIT, &reals) ||
+        !bounded_in(xml, "links", REQUIRED, 0, 1, &links) || !parse_items(field, xml, reals))
+        return false;
+    field->links = links && field_has_four_matrices(field);
+    return true;
+}
+
+/* The group that <field> names: its N, 3 if there is no name, or 0 if it is not SU(N). */
+static int named_colors(const char *xml)
+{
+    char *name = xml_text(xml, "field"), *end = NULL;
+    long colors = !name ? 3 : strncasecmp(name, "su", 2) == 0 ? strtol(name + 2, &end, 10) : 0;
+    if (name && (!end || strncasecmp(end, "gauge", 5) != 0 || colors < 2 || colors > COLOR_LIMIT)) {
+        record_failure("<field> is '%.40s'; only su2gauge to su%dgauge are read", name,
+                       COLOR_LIMIT);
+        colors = 0;
+    }
+    free(name);
+    return (int)colors;
+}
+
+static bool parse_ildg(struct field *field, const char *xml)
+{
+    static const char *const tags[] = {"lx", "ly", "lz", "lt"};
+    int64_t dims[4], bits = 0;
+    for (int d = 0; d < 4; d++)
+        if (!integer_in(xml, tags[d], REQUIRED, &dims[d]))
+            return false;
+    struct field stated = {0};
+    if (!field_set_dims(&stated, dims) || !integer_in(xml, "precision", REQUIRED, &bits))
+        return false;
+    if (bits != 32 && bits != 64)
+        return fail("<precision> is %" PRId64 ", not 32 or 64", bits);
+    stated.encoding = bits == 32 ? ENCODING_SINGLE : ENCODING_DOUBLE;
+
+    if (field->reals > 0) { /* the private record is the better witness of the colours */
+        if (field->sites > 0 && memcmp(stated.dims, field->dims, sizeof stated.dims) != 0)
+            return fail("the lattice is %s, but the SciDAC record says %s",
+                        lattice_name(stated.dims).text, lattice_name(field->dims).text);
+        if (stated.encoding != field->encoding)
+            return fail("the precision differs from the SciDAC record's");
+    } else {
+        field->colors = named_colors(xml);
+        if (field->colors == 0)
+            return false;
+        field->item = ITEM_MATRIX;
+        field->items = 4;
+        field->reals = 8 * field->colors * field->colors;
+        field->encoding = stated.encoding;
+    }
+    field->links = field_has_four_matrices(field);
+    return field_set_dims(field, dims);
+}
+
+bool scidac_describe(struct field *field, const struct descriptors *descriptors,
+                     const struct lime_reader *payload)
+{
+    static bool (*const parsers[DESCRIPTORS])(struct field *, const char *) = {
+        parse_file, parse_record, parse_ildg, parse_half};
+    char *const *xml = descriptors->xml;
+    const bool half = strcmp(payload->type, RECORD_HALF_DATA) == 0;
+    if (half != !!xml[DESCRIPTOR_HALF] ||
+        (half && (xml[DESCRIPTOR_RECORD] || xml[DESCRIPTOR_ILDG])))
+        return fail("record '%s' at byte %" PRId64 " does not go with the records before it",
+                    payload->type, payload->offset);
+    for (int i = 0; i < DESCRIPTORS; i++)
+        if (xml[i] && !parsers[i](field, xml[i]))
+            return fail("record '%s' at byte %" PRId64 ": %s", descriptor_types[i],
+                        descriptors->offset[i], last_failure().text);
+    if (field->reals == 0 || field->dims[0] == 0)
+        return fail("no record gives the size of '%s' at byte %" PRId64, payload->type,
+                    payload->offset);
+
+    field->format = half                     ? "half"
+                    : !xml[DESCRIPTOR_ILDG]  ? "SciDAC"
+                    : xml[DESCRIPTOR_RECORD] ? "ILDG+SciDAC"
+                                             : "ILDG";
+    const int64_t expected = field->sites * (int64_t)field_site_bytes(field);
+    return expected == payload->length ||
+           fail("record '%s' at byte %" PRId64 " has %" PRId64 " bytes, but a %s field on %s in %s"
+                " precision takes %" PRId64,
+                payload->type, payload->offset, payload->length, field_kind(field).text,
+                lattice_name(field->dims).text, choice_name(PRECISION_NAMES, field->encoding).text,
+                expected);
+}

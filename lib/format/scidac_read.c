@@ -1,0 +1,282 @@
+/* Reads ILDG and SciDAC files. Writers disagree on message flags and on the order of records, so
+ * only the types count: a field's records run up to the next one that can only start a field. */
+#include "lib/format/format.h"
+#include "lib/format/scidac.h"
+#include "lib/format/xml.h"
+
+#include <inttypes.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct state {
+    struct lime_reader lime;
+    enum next upcoming; /* NEXT_FOUND while `lime` is at a record that has not been dealt with */
+    struct descriptors descriptors;
+    char *user_file; /* holds for every field of the file, like DESCRIPTOR_FILE */
+    int64_t user_file_length, file_serial;
+    bool checksum_promised, field_ended;
+    size_t site_bytes;
+    struct checksum sum;
+};
+
+static bool is(const struct state *state, const char *type)
+{
+    return strcmp(state->lime.type, type) == 0;
+}
+
+static bool is_payload(const struct state *state)
+{
+    return is(state, RECORD_ILDG_DATA) || is(state, RECORD_SCIDAC_DATA) ||
+           is(state, RECORD_HALF_DATA);
+}
+
+static int descriptor_index(const struct state *state)
+{
+    for (int i = 0; i < DESCRIPTORS; i++)
+        if (is(state, descriptor_types[i]))
+            return i;
+    return -1;
+}
+
+static bool starts_field(const struct state *state)
+{
+    static const char *const types[] = {RECORD_USER_FILE,  RECORD_USER,  RECORD_HISTORY,
+                                        RECORD_UPDATE,     "xlf-info",   "grid-format",
+                                        "propagator-type", "source-type"};
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if (is(state, types[i]))
+            return true;
+    return is_payload(state) || descriptor_index(state) >= 0;
+}
+
+static bool list_record(struct reader *reader)
+{
+    struct state *state = reader->state;
+    reader->record_types =
+        must(realloc(reader->record_types, (size_t)(reader->record_count + 1) * sizeof(char *)));
+    reader->record_types[reader->record_count++] = copy_of(state->lime.type);
+    return reader->record_count <= RECORD_LIMIT ||
+           fail("more than %d records for one field, at byte %" PRId64, RECORD_LIMIT,
+                state->lime.offset);
+}
+
+/* Reads on until all but `left` bytes of the record are in `*text`. */
+static bool read_text(struct lime_reader *lime, int64_t left, char **text)
+{
+    if (lime->length > METADATA_LIMIT)
+        return fail("record '%s' at byte %" PRId64 " has %" PRId64 " bytes, above the limit of %d",
+                    lime->type, lime->offset, lime->length, METADATA_LIMIT);
+    if (lime->unread == lime->length) {
+        free(*text);
+        *text = must(calloc((size_t)lime->length + 1, 1));
+    }
+    return lime->unread <= left ||
+           lime_read(lime, *text + lime->length - lime->unread, (size_t)(lime->unread - left));
+}
+
+static void start_file(struct state *state)
+{
+    static atomic_long files;
+    state->file_serial = ++files;
+    free(state->user_file);
+    free(state->descriptors.xml[DESCRIPTOR_FILE]);
+    state->user_file = state->descriptors.xml[DESCRIPTOR_FILE] = NULL;
+}
+
+static bool take_metadata(struct reader *reader, struct field *field)
+{
+    struct state *state = reader->state;
+    const int descriptor = descriptor_index(state);
+    if (descriptor == DESCRIPTOR_FILE)
+        start_file(state);
+    if (descriptor >= 0) {
+        if (descriptor != DESCRIPTOR_ILDG && state->descriptors.xml[descriptor])
+            return fail("a field's data are missing before byte %" PRId64, state->lime.offset);
+        state->descriptors.offset[descriptor] = state->lime.offset;
+        return read_text(&state->lime, 0, &state->descriptors.xml[descriptor]);
+    }
+    if (is(state, RECORD_USER_FILE)) {
+        state->user_file_length = state->lime.length;
+        return read_text(&state->lime, 0, &state->user_file);
+    }
+    if (is(state, RECORD_LFN))
+        return read_text(&state->lime, 0, &field->lfn);
+    if (is(state, RECORD_HISTORY)) {
+        char *xml = NULL;
+        const bool parsed = read_text(&state->lime, 0, &xml) && history_parse(&field->history, xml);
+        free(xml);
+        return parsed;
+    }
+    if (is(state, RECORD_CHECKSUM))
+        return fail("a field's data are missing before the checksum at byte %" PRId64,
+                    state->lime.offset);
+    return records_take(&field->records, &state->lime, !reader->options.lists_records_only);
+}
+
+static bool describe(struct state *state, struct field *field)
+{
+    char **xml = state->descriptors.xml;
+    state->checksum_promised = xml[DESCRIPTOR_RECORD] || xml[DESCRIPTOR_HALF];
+    if (!state->checksum_promised) /* plain ILDG: an earlier SciDAC file has ended */
+        start_file(state);
+    if (!scidac_describe(field, &state->descriptors, &state->lime))
+        return false;
+    field->file_serial = state->file_serial;
+    if (state->user_file) {
+        const size_t bytes = (size_t)state->user_file_length + 1;
+        records_add(&field->records, RECORD_USER_FILE,
+                    memcpy(must(malloc(bytes)), state->user_file, bytes), state->user_file_length);
+    }
+    state->site_bytes = field_site_bytes(field);
+    state->sum = (struct checksum){0, 0};
+    return true;
+}
+
+static bool read_to_payload(struct reader *reader, struct field *field)
+{
+    struct state *state = reader->state;
+    for (; state->upcoming == NEXT_FOUND; state->upcoming = lime_next(&state->lime)) {
+        if (!list_record(reader))
+            return false;
+        if (is_payload(state))
+            return describe(state, field);
+        if (!take_metadata(reader, field))
+            return false;
+    }
+    return state->upcoming == NEXT_END &&
+           fail("cut short or damaged: expected a record of %d bytes or more at byte %" PRId64
+                ", since the field's data have not come",
+                LIME_HEADER_BYTES, reader->input.offset);
+}
+
+static enum next next(struct reader *reader, struct field *field)
+{
+    if (!reader->state) {
+        struct state *fresh = reader->state = must(calloc(1, sizeof *fresh));
+        fresh->lime.input = &reader->input;
+        fresh->upcoming = lime_next(&fresh->lime);
+    }
+    struct state *state = reader->state;
+    if (state->upcoming != NEXT_FOUND)
+        return state->upcoming;
+    for (int i = DESCRIPTOR_FILE + 1; i < DESCRIPTORS; i++) {
+        free(state->descriptors.xml[i]);
+        state->descriptors.xml[i] = NULL;
+    }
+    if (!read_to_payload(reader, field))
+        return NEXT_FAILED;
+    return NEXT_FOUND;
+}
+
+static bool claim(struct reader *reader, struct run *run)
+{
+    struct state *state = reader->state;
+    return lime_claim(&state->lime, run->data, (size_t)run->count * state->site_bytes, &run->claim);
+}
+
+static bool load(struct reader *reader, struct run *run)
+{
+    struct state *state = reader->state;
+    if (!input_fetch(&reader->input, &run->claim))
+        return false;
+    checksum_add(&state->sum,
+                 checksum_of_sites(run->data, state->site_bytes, run->first, run->count));
+    return true;
+}
+
+/* Takes records that follow the payload, up to the checksum (NEXT_FOUND) or the field's end. */
+static enum next read_trailer(struct reader *reader, struct field *field)
+{
+    struct state *state = reader->state;
+    if (state->field_ended)
+        return NEXT_END;
+    while ((state->upcoming = lime_next(&state->lime)) == NEXT_FOUND && !starts_field(state)) {
+        if (!list_record(reader))
+            return NEXT_FAILED;
+        if (is(state, RECORD_CHECKSUM))
+            return NEXT_FOUND;
+        if (!(is(state, RECORD_LFN) ? read_text(&state->lime, 0, &field->lfn)
+                                    : records_take(&reader->trailer, &state->lime,
+                                                   !reader->options.lists_records_only)))
+            return NEXT_FAILED;
+    }
+    state->field_ended = true;
+    return state->upcoming == NEXT_FAILED ? NEXT_FAILED : NEXT_END;
+}
+
+static bool sum_in(const char *xml, const char *tag, uint32_t *sum)
+{
+    char *text = xml_text(xml, tag), *end = NULL;
+    const unsigned long long value = text ? strtoull(text, &end, 16) : 0;
+    const bool valid = text && *text && !*end && value <= UINT32_MAX;
+    free(text);
+    *sum = (uint32_t)value;
+    return valid;
+}
+
+/* Our writer holds its last bytes back until its next field, so those are not waited for. */
+static bool read_checksum(struct lime_reader *lime, struct checksum *stored)
+{
+    char *xml = NULL;
+    bool readable = true, valid = false;
+    for (int left = OUTPUT_HELD; readable && !valid && left >= 0; left -= OUTPUT_HELD) {
+        readable = read_text(lime, left, &xml);
+        valid = readable && sum_in(xml, "suma", &stored->a) && sum_in(xml, "sumb", &stored->b);
+    }
+    free(xml);
+    return valid || (readable && fail("the checksum at byte %" PRId64 " is damaged", lime->offset));
+}
+
+static bool fail_without_checksum(const struct reader *reader)
+{
+    const struct state *state = reader->state;
+    return fail("cut short or damaged: expected a checksum record at byte %" PRId64 ", found none",
+                state->lime.offset);
+}
+
+static bool verify(struct reader *reader, struct field *field)
+{
+    struct state *state = reader->state;
+    const enum next checksum = read_trailer(reader, field);
+    if (checksum == NEXT_END) {
+        reader->check = CHECK_ABSENT;
+        return !state->checksum_promised || fail_without_checksum(reader);
+    }
+    struct checksum stored;
+    if (checksum == NEXT_FAILED || !read_checksum(&state->lime, &stored))
+        return false;
+    state->checksum_promised = false;
+    reader->check = stored.a == state->sum.a && stored.b == state->sum.b ? CHECK_GOOD : CHECK_BAD;
+    return reader->check == CHECK_GOOD || fail("wrong checksum: the data give %08x %08x, but the "
+                                               "file says %08x %08x; it is damaged",
+                                               state->sum.a, state->sum.b, stored.a, stored.b);
+}
+
+static bool finish(struct reader *reader, struct field *field)
+{
+    struct state *state = reader->state;
+    enum next checksum;
+    while ((checksum = read_trailer(reader, field)) == NEXT_FOUND)
+        state->checksum_promised = false;
+    state->field_ended = false;
+    return checksum == NEXT_END && (!state->checksum_promised || fail_without_checksum(reader));
+}
+
+static bool recognise(struct reader *reader)
+{
+    size_t found = 0;
+    return input_peek(&reader->input, 4, &found) && !memcmp(reader->input.ahead, LIME_MAGIC, found);
+}
+
+static void close_state(struct reader *reader)
+{
+    struct state *state = reader->state;
+    for (int i = 0; i < DESCRIPTORS; i++)
+        free(state->descriptors.xml[i]);
+    free(state->user_file);
+    free(state);
+}
+
+const struct read_format scidac_reader = {recognise, next,   claim,      load,
+                                          verify,    finish, close_state};

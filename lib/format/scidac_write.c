@@ -1,0 +1,197 @@
+/* Writes ILDG and SciDAC files in QIO's order. QIO skips records that it does not know only between
+ * the user's record and the data, so that is where ours, and those passed through, go. */
+#include "lib/format/format.h"
+#include "lib/format/scidac.h"
+#include "lib/format/xml.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct state {
+    struct lime_writer lime;
+    int64_t file_serial;
+    int dims[4];
+    size_t site_bytes;
+    struct checksum sum;
+};
+
+/* Frees the text. Like QIO, it counts the NUL. */
+static bool put_text(struct state *state, const char *type, enum lime_flags flags, char *text)
+{
+    const size_t length = strlen(text) + 1;
+    const bool written =
+        (length <= METADATA_LIMIT || fail("record '%s' has grown past the size limit", type)) &&
+        lime_begin(&state->lime, type, (int64_t)length, flags) &&
+        lime_write(&state->lime, text, length);
+    free(text);
+    return written;
+}
+
+static bool put_user_record(struct state *state, const struct field *field, const char *type,
+                            enum lime_flags flags)
+{
+    for (int i = 0; i < field->records.count; i++)
+        if (strcmp(field->records.list[i].type, type) == 0 && field->records.list[i].length > 0)
+            return record_write(&field->records, &field->records.list[i], &state->lime, flags);
+    return put_text(state, type, flags, copy_of(XML_DECLARATION "<info>qcd-tools</info>"));
+}
+
+static void append_four(char **xml, const char *tag, const int values[4])
+{
+    append(xml, "<%s>%d %d %d %d </%s>", tag, values[0], values[1], values[2], values[3], tag);
+}
+
+static bool put_file_records(struct state *state, const struct field *field)
+{
+    if (state->file_serial == field->file_serial &&
+        !memcmp(state->dims, field->dims, sizeof state->dims))
+        return true;
+    state->file_serial = field->file_serial;
+    memcpy(state->dims, field->dims, sizeof state->dims);
+    char *xml =
+        copy_of(XML_DECLARATION "<scidacFile><version>1.1</version><spacetime>4</spacetime>");
+    append_four(&xml, "dims", field->dims);
+    append(&xml, "<volfmt>0</volfmt></scidacFile>");
+    return put_text(state, RECORD_PRIVATE_FILE, LIME_BEGINS, xml) &&
+           put_user_record(state, field, RECORD_USER_FILE, LIME_ENDS);
+}
+
+/* Names such as QDP_F3_ColorMatrix and QUDA_DNc3_GaugeField hold the precision. */
+static char *datatype_of(const struct field *field)
+{
+    const char letter = field->encoding == ENCODING_DOUBLE ? 'D' : 'F';
+    if (!field->datatype)
+        return formatted("USQCD_%c%d_%s", letter, field->colors,
+                         field->item == ITEM_MATRIX ? "ColorMatrix"
+                         : field->spins == 1        ? "ColorVector"
+                         : field->spins == 2        ? "HalfFermion"
+                         : field->spins == 4        ? "DiracFermion"
+                                                    : "Fermion");
+    char *name = copy_of(field->datatype), *at = strchr(name, '_');
+    if (at && (at[1] == 'F' || at[1] == 'D') && !islower((unsigned char)at[2]))
+        at[1] = letter;
+    return name;
+}
+
+static char *record_xml(const struct field *field)
+{
+    const bool half = field->encoding == ENCODING_HALF;
+    const char *root = half ? "qcdHalfFormat" : "scidacRecord";
+    char *xml = formatted(XML_DECLARATION "<%s><version>%s</version>", root, half ? "1" : "1.1");
+    xml_append(&xml, "date", field->date ? field->date : "");
+    append(&xml, "<recordtype>%d</recordtype>", (int)field->coverage);
+    if (field->coverage == COVERS_BOX) {
+        append(&xml, "<spacetime>4</spacetime>");
+        append_four(&xml, "hyperlower", field->lower);
+        append_four(&xml, "hyperupper", field->upper);
+    }
+    char *datatype = datatype_of(field);
+    xml_append(&xml, "datatype", datatype);
+    free(datatype);
+    if (!half)
+        xml_append(&xml, "precision", field->encoding == ENCODING_DOUBLE ? "D" : "F");
+    if (field->colors > 0)
+        append(&xml, "<colors>%d</colors>", field->colors);
+    if (field->spins > 1)
+        append(&xml, "<spins>%d</spins>", field->spins);
+    const int item_reals = field->reals / field->items;
+    if (half)
+        append(&xml, "<links>%d</links><typereals>%d</typereals>", field->links, item_reals);
+    else
+        append(&xml, "<typesize>%zu</typesize>", SITE_BYTES(field->encoding, item_reals));
+    append(&xml, "<datacount>%d</datacount></%s>", field->items, root);
+    return xml;
+}
+
+static bool put_ildg_records(struct writer *writer, const struct field *field)
+{
+    char *xml = formatted(
+        XML_DECLARATION
+        "<ildgFormat xmlns=\"http://www.lqcd.org/ildg\""
+        " xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\""
+        " xsi:schemaLocation=\"http://www.lqcd.org/ildg/filefmt.xsd\"><version>1.0</version>"
+        "<field>su%dgauge</field><precision>%d</precision>"
+        "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></ildgFormat>",
+        field->colors, field->encoding == ENCODING_DOUBLE ? 64 : 32, field->dims[0], field->dims[1],
+        field->dims[2], field->dims[3]);
+    const char *lfn = writer->lfn ? writer->lfn : field->lfn ? field->lfn : "lfn://unregistered";
+    return put_text(writer->state, RECORD_ILDG_FORMAT, LIME_INSIDE, xml) &&
+           put_text(writer->state, RECORD_LFN, LIME_INSIDE, copy_of(lfn));
+}
+
+/* Either the update numbers, which ILDG wants after its format record, or all other records. */
+static bool put_passed_records(struct state *state, const struct records *records, bool updates)
+{
+    for (int i = 0; i < records->count; i++) {
+        const char *type = records->list[i].type;
+        if ((strcmp(type, RECORD_UPDATE) == 0) == updates && strcmp(type, RECORD_USER) != 0 &&
+            strcmp(type, RECORD_USER_FILE) != 0 &&
+            !record_write(records, &records->list[i], &state->lime, LIME_INSIDE))
+            return false;
+    }
+    return true;
+}
+
+static bool begin(struct writer *writer, struct field *field)
+{
+    if (!writer->state)
+        writer->state = must(calloc(1, sizeof(struct state)));
+    struct state *state = writer->state;
+    state->lime.output = writer->output;
+    state->site_bytes = field_site_bytes(field);
+    state->sum = (struct checksum){0, 0};
+    const bool half = field->encoding == ENCODING_HALF, ildg = field->links && !half;
+    return put_file_records(state, field) &&
+           put_text(state, half ? RECORD_HALF_FORMAT : RECORD_PRIVATE, LIME_BEGINS,
+                    record_xml(field)) &&
+           put_user_record(state, field, RECORD_USER, LIME_INSIDE) &&
+           put_passed_records(state, &field->records, false) &&
+           put_text(state, RECORD_HISTORY, LIME_INSIDE, history_xml(&field->history)) &&
+           (!ildg || put_ildg_records(writer, field)) &&
+           put_passed_records(state, &field->records, true) &&
+           lime_begin(&state->lime,
+                      half   ? RECORD_HALF_DATA
+                      : ildg ? RECORD_ILDG_DATA
+                             : RECORD_SCIDAC_DATA,
+                      field->sites * (int64_t)state->site_bytes, LIME_INSIDE);
+}
+
+static void digest(struct writer *writer, struct run *run)
+{
+    struct state *state = writer->state;
+    checksum_add(&state->sum,
+                 checksum_of_sites(run->data, state->site_bytes, run->first, run->count));
+}
+
+static bool put(struct writer *writer, const struct run *run)
+{
+    struct state *state = writer->state;
+    return lime_write(&state->lime, run->data, (size_t)run->count * state->site_bytes);
+}
+
+static bool end(struct writer *writer)
+{
+    struct state *state = writer->state;
+    return put_text(state, RECORD_CHECKSUM, LIME_ENDS,
+                    formatted(XML_DECLARATION
+                              "<scidacChecksum><version>1.0</version><suma>%x</suma>"
+                              "<sumb>%x</sumb></scidacChecksum>",
+                              state->sum.a, state->sum.b));
+}
+
+static bool put_trailer(struct writer *writer, const struct records *trailer)
+{
+    struct state *state = writer->state;
+    for (int i = 0; i < trailer->count; i++)
+        if (!record_write(trailer, &trailer->list[i], &state->lime, LIME_BEGINS | LIME_ENDS))
+            return false;
+    return true;
+}
+
+static void close_state(struct writer *writer)
+{
+    free(writer->state);
+}
+
+const struct write_format scidac_writer = {begin, digest, put, end, put_trailer, close_state};

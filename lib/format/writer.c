@@ -1,0 +1,58 @@
+#include "lib/format/writer.h"
+
+#include "lib/format/metadata.h"
+
+#include <stdlib.h>
+
+bool writer_open(struct writer *writer, const char *path, const char *lfn)
+{
+    *writer = (struct writer){.output = output_open(path), .format = &scidac_writer, .lfn = lfn};
+    return writer->output != NULL;
+}
+
+bool writer_begin(struct writer *writer, struct field *field)
+{
+    writer->change = field->change;
+    metadata_outdate(&field->records, field->change);
+    if (field->change != CHANGED_NOTHING) {
+        free(field->lfn);
+        field->lfn = NULL;
+    }
+    return writer->format->begin(writer, field);
+}
+
+void writer_digest(struct writer *writer, struct run *run)
+{
+    writer->format->digest(writer, run);
+}
+
+bool writer_put(struct writer *writer, const struct run *run)
+{
+    return writer->format->put(writer, run);
+}
+
+bool writer_end(struct writer *writer)
+{
+    return writer->format->end(writer) && output_flush(writer->output, FLUSH_HOLDING_BACK);
+}
+
+bool writer_put_trailer(struct writer *writer, struct records *trailer)
+{
+    metadata_outdate(trailer, writer->change);
+    return writer->format->put_trailer(writer, trailer) &&
+           output_flush(writer->output, FLUSH_HOLDING_BACK);
+}
+
+bool writer_close(struct writer *writer, bool succeeded)
+{
+    if (!writer->output)
+        return succeeded;
+    if (writer->state)
+        writer->format->close(writer);
+    if (succeeded)
+        succeeded = output_commit(writer->output);
+    else /* After a whole field, the start of a record. Inside one, it is cut as it is. */
+        output_abandon(writer->output, writer->output->whole > 0 ? LIME_MAGIC : NULL);
+    *writer = (struct writer){0};
+    return succeeded;
+}

@@ -1,0 +1,25 @@
+/* The fields of one output. For each field:
+ *
+ *     writer_begin, writer_digest and writer_put for each run, writer_end, [writer_put_trailer]
+ */
+#ifndef LIB_FORMAT_WRITER_H
+#define LIB_FORMAT_WRITER_H
+
+#include "lib/format/format.h"
+
+/* NULL or "-" is standard output. `lfn` may be NULL. */
+MUST_CHECK bool writer_open(struct writer *writer, const char *path, const char *lfn);
+
+/* Also rids the field of the metadata that its `change` has made false. */
+MUST_CHECK bool writer_begin(struct writer *writer, struct field *field);
+
+void writer_digest(struct writer *writer, struct run *run);
+MUST_CHECK bool writer_put(struct writer *writer, const struct run *run);
+MUST_CHECK bool writer_end(struct writer *writer);
+MUST_CHECK bool writer_put_trailer(struct writer *writer, struct records *trailer);
+
+/* Commits the output if `succeeded`, and says whether that worked too. Otherwise no file appears,
+ * and a pipe is left cut short. Does nothing to a writer that is not open. */
+bool writer_close(struct writer *writer, bool succeeded);
+
+#endif

@@ -1,0 +1,24 @@
+/* Values of flat XML tags. Real files' XML is often not well formed, so nothing is parsed: a tag is
+ * looked up by its name, in any case and with any prefix or attributes. Comments are skipped, and
+ * no entity is resolved but XML's own five.
+ */
+#ifndef LIB_FORMAT_XML_H
+#define LIB_FORMAT_XML_H
+
+#include <stdbool.h>
+
+#define XML_DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\"?>"
+
+/* The '<' that opens the first such element, or NULL. */
+const char *xml_find(const char *xml, const char *tag);
+
+/* Its text without surrounding white space, for the caller to free, or NULL. */
+char *xml_text(const char *xml, const char *tag);
+
+/* Appends <tag>text</tag>, escaped. */
+void xml_append(char **xml, const char *tag, const char *text);
+
+/* Takes out the first such element, which must hold only text. */
+void xml_remove(char *xml, const char *tag);
+
+#endif

@@ -1,0 +1,23 @@
+/* Chooses between the CPU and the GPU. CUDA is started only when the GPU is chosen. */
+#ifndef LIB_STREAM_DEVICE_H
+#define LIB_STREAM_DEVICE_H
+
+#include "kernels/backend.h"
+#include "lib/stream/settings.h"
+
+/* With --device auto, the GPU if the CPU would need longer for the work than CUDA needs to start.
+ * Work that streams passes 0: the bus is slower than the CPU's kernels. NULL on failure. */
+const struct backend *device_for(const struct settings *settings, double cpu_seconds);
+
+void device_launch(const struct backend *device, const struct site_job *job);
+
+/* Waits for the calling thread's launches. */
+MUST_CHECK bool device_finish(const struct backend *device);
+
+/* Whether the host could give this much without swapping. A GPU's allocation says so itself. */
+bool device_may_hold(const struct backend *device, double bytes);
+
+/* "`what` needs so much memory". False. */
+bool fail_memory(const struct backend *device, const char *what, double bytes);
+
+#endif

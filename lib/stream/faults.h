@@ -1,0 +1,26 @@
+/* Counts the links and sites that a kernel refused, and explains the first. */
+#ifndef LIB_STREAM_FAULTS_H
+#define LIB_STREAM_FAULTS_H
+
+#include "lib/format/field.h"
+
+struct faults {
+    int64_t count, first; /* a link is numbered 4 site + mu */
+    enum verdict verdict;
+    /* Zero links from the last time slice to the first. They mark an open boundary if all are. */
+    int64_t boundary_zeros, first_boundary_zero;
+};
+
+/* From the verdicts on `count` sites. */
+struct faults faults_among(const struct field *field, const uint8_t *verdicts, int64_t first,
+                           int count);
+
+void faults_add(struct faults *total, const struct faults *part);
+
+/* Once the whole field has been seen: fails if there is any fault. */
+MUST_CHECK bool faults_check(const struct field *field, struct faults faults, bool *open_boundary);
+
+/* "site (x,y,z,t)" for the field's stored site number. */
+struct short_text site_name(const struct field *field, int64_t site);
+
+#endif

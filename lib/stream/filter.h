@@ -1,0 +1,54 @@
+/* Takes a tool through the fields of all its inputs, and looks after its outputs.
+ *
+ * The first failure ends the run, unless the tool keeps going or writes to --out-dir. Then each is
+ * reported as it happens, and the run ends with a list of the inputs that failed.
+ */
+#ifndef LIB_STREAM_FILTER_H
+#define LIB_STREAM_FILTER_H
+
+#include "lib/stream/pump.h"
+
+/* One field on its way through the tool. */
+struct passage {
+    struct field field;
+    struct source source; /* only while the field is being read */
+    const char *name;     /* of its input */
+    int64_t place;        /* in the whole stream, from 0 */
+    int inputs_left;      /* after this one */
+    struct writer *out;   /* NULL if no field is written */
+    bool skipped;         /* set by a tool that leaves the field out */
+    void *loaded;         /* the tool's own */
+    struct filter_run *run;
+};
+
+struct filter {
+    const struct settings *settings;
+    bool writes_fields, keeps_going;
+    void *context;
+
+    /* Deals with one field. Without `load`, it also reads the payload, if it wants it. */
+    bool (*process)(void *context, struct passage *passage);
+
+    /* A tool that holds whole fields reads them here, on another thread. If it returns with
+     * `*overlap` set, the next field is loaded while this one is processed. */
+    bool (*load)(void *context, struct passage *passage, bool *overlap);
+    /* Follows every `load`, whether or not the field was processed. */
+    void (*unload)(void *context, struct passage *passage);
+
+    /* Told of each failure that does not end the run. */
+    void (*on_failure)(void *context, const char *name);
+    /* The last step, before the output is committed. */
+    bool (*conclude)(void *context, struct writer *out);
+};
+
+MUST_CHECK bool filter_run(const struct filter *filter);
+
+/* For `load`: waits until every earlier field has been unloaded. */
+void filter_await_earlier(const struct passage *passage);
+
+/* The usual pump of a site-local tool: from the passage's field to the output, in the precision
+ * asked for. Fails if the device cannot be had. */
+MUST_CHECK bool filter_pump(const struct settings *settings, struct passage *passage,
+                            enum site_op op, struct pump *pump);
+
+#endif

@@ -1,0 +1,55 @@
+/* Moves one field's payload through a site job, in chunks that fit a cache, on several threads.
+ *
+ * Chunks are read and written in order, and their size does not depend on the number of threads,
+ * so neither does the result. The last chunk is written only once the inputs' checksums have
+ * passed and no site was refused. A wrong checksum is reported before the faults that it causes.
+ */
+#ifndef LIB_STREAM_PUMP_H
+#define LIB_STREAM_PUMP_H
+
+#include "lib/format/reader.h"
+#include "lib/format/writer.h"
+#include "lib/stream/survey.h"
+
+/* A field that is being read. `encoding` is the file's, even once the field has another. */
+struct source {
+    struct reader *reader;
+    struct field *field;
+    enum encoding encoding;
+};
+
+static inline struct source source_of(struct reader *reader, struct field *field)
+{
+    return (struct source){reader, field, field->encoding};
+}
+
+struct pump {
+    const struct settings *settings;
+    const struct backend *device;
+    struct field *field; /* as it is written, if it is */
+
+    struct source in, with; /* either may be absent */
+    struct writer *out;     /* or NULL */
+    struct survey *survey;  /* of `in`, or NULL */
+
+    /* The operation and its arguments; the pump fills in the rest for each chunk. Without `out`,
+     * job.out.reals doubles per site are kept for `collect`. */
+    struct site_job job;
+    bool copies; /* no job: the bytes of `in` go to `out`, if there is one */
+
+    /* Called, on any thread, instead of launching the job. `scratch` is device memory. */
+    void (*work)(void *context, struct site_job *job, double *scratch);
+    int scratch_reals; /* per site */
+    /* Called for each chunk in order. */
+    void (*collect)(void *context, const struct site_job *job);
+    void *context;
+
+    bool open_boundary; /* a result: the job met the zero links of one */
+};
+
+MUST_CHECK bool pump_run(struct pump *pump);
+
+/* Buffers are kept for the calling thread's next field until this is called. */
+void pump_release_buffers(void);
+
+#endif

@@ -1,0 +1,35 @@
+/* What the options that every tool shares have asked for. */
+#ifndef LIB_STREAM_SETTINGS_H
+#define LIB_STREAM_SETTINGS_H
+
+#include "lib/format/format.h"
+
+enum device_choice { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU };
+
+struct settings {
+    char **inputs;
+    int input_count;
+    struct read_options read;
+
+    const char *output, *out_dir, *lfn; /* or NULL */
+    int to;                             /* an encoding, or -1 for the input's */
+
+    enum device_choice device;
+    int gpu_index; /* -1 if none was named */
+    const struct backend *cpu;
+    int threads;
+    bool threads_chosen; /* by the user */
+};
+
+/* Gives the field the precision of --to, and notes how much that changes it. */
+void apply_precision(const struct settings *settings, struct field *field);
+
+/* Usage errors for outputs that would harm something: a terminal, an input, or each other.
+ * `texts` are the paths of tables and plots, with NULL for one that is not wanted. */
+void check_outputs(const struct settings *settings, bool writes_fields, const char *const texts[],
+                   int text_count);
+
+/* Where --out-dir puts the output for this input. The caller frees it. */
+char *path_in_out_dir(const struct settings *settings, const char *input);
+
+#endif
