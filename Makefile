@@ -1,0 +1,127 @@
+# make            build the tools in build/bin, with CUDA if nvcc is on PATH
+# make demo       generate a field, flow it and print the table
+# make test       run the tests; make sanitize runs them under ASan and UBSan
+# make bench      time the tools (tests/bench/README.md)
+# make lint       check format and style; make format applies the format
+#
+# NVCC=           build without CUDA
+# CUDA_ARCHS=...  compute capabilities to compile for; newer GPUs use the PTX of the last
+# LIBDEFLATE=...  what to link for libdeflate's CRC-32; empty for zlib's
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+NVCCFLAGS ?= -O3
+CUDA_ARCHS ?= 80 90
+ifeq ($(origin NVCC),undefined)
+NVCC := $(shell command -v nvcc)
+endif
+
+links_with = $(shell printf '\043include <$(1)>\nint main(void){return 0;}' | \
+    $(CC) $(CPPFLAGS) -x c - -x none $(LDFLAGS) $(2) -o /dev/null 2>/dev/null && echo $(2))
+ifeq ($(origin LIBDEFLATE),undefined)
+LIBDEFLATE := $(call links_with,libdeflate.h,-ldeflate)
+endif
+
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow
+PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(LIBDEFLATE),-DHAVE_LIBDEFLATE)
+PROJECT_CFLAGS := -std=c11 $(WARNINGS) -fopenmp
+COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
+LIBS := $(or $(LIBDEFLATE),-lz) -lm
+
+# The kernels are compiled once for each target, group and arithmetic: see kernels/backend.h.
+KERNEL_CFLAGS := -O3 -g1 -ffp-contract=fast -fno-math-errno -fno-trapping-math
+SIMD := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
+FLAGS_avx2 := -mavx2 -mfma
+FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
+variant_flags = -DVARIANT=$(1) -DNC=$(if $(findstring su2,$(1)),2,3) \
+    -DSINGLE=$(if $(findstring single,$(1)),1,0) $(FLAGS_$(firstword $(subst _, ,$(1))))
+variants = $(foreach target,$(1),$(foreach group,su3 su2,sites.$(target)_$(group) \
+    stencils.$(target)_$(group)_double stencils.$(target)_$(group)_single))
+
+SOURCES := $(wildcard lib/*/*.c) kernels/layout.c kernels/cpu/backend.c
+KERNELS := $(addprefix cpu/,$(call variants,$(SIMD)))
+ifeq ($(NVCC),)
+SOURCES += kernels/cuda/absent.c
+else
+CUDA_HOME := $(shell $(NVCC) --dryrun -E -x cu /dev/null 2>&1 | sed -n 's/^.. TOP=//p')
+CUDA_VERSION := $(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\).*/\1/p')
+NEWEST_ARCH := $(lastword $(CUDA_ARCHS))
+COMPILE_CUDA = $(NVCC) -I. $(NVCCFLAGS) -MMD -MP \
+    $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
+    -gencode arch=compute_$(NEWEST_ARCH),code=compute_$(NEWEST_ARCH) \
+    -Xcompiler -Wall,-Wextra,-Wconversion,-fno-exceptions,-fno-threadsafe-statics
+KERNELS := $(addprefix cuda/,$(call variants,cuda) backend) $(KERNELS)
+LIBS += $(addprefix -L,$(wildcard $(CUDA_HOME)/lib64 $(CUDA_HOME)/lib)) -lcudart_static -ldl -lrt
+endif
+
+TOOLS := $(patsubst tools/%.c,$(BUILD)/bin/%,$(wildcard tools/*.c))
+CHECKS := $(patsubst tests/checks/%.c,$(BUILD)/checks/%,$(wildcard tests/checks/check-*.c))
+HELPERS := $(patsubst tests/helpers/%.c,$(BUILD)/helpers/%,$(wildcard tests/helpers/*.c))
+BENCHES := $(patsubst tests/bench/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/*.c))
+TEST_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
+OBJECTS := $(KERNELS:%=$(BUILD)/obj/kernels/%.o) $(SOURCES:%.c=$(BUILD)/obj/%.o)
+LIBRARY := $(BUILD)/libqcd.a
+
+.PHONY: all demo test test-programs sanitize bench lint format clean FORCE
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(TOOLS)
+
+# Changes when the compilers or their flags do, so that everything is then rebuilt.
+$(BUILD)/flags: FORCE
+	@mkdir -p $(@D)
+	@echo '$(COMPILE) $(COMPILE_CUDA) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || \
+	    echo '$(COMPILE) $(COMPILE_CUDA) $(LDFLAGS) $(LIBS)' >$@
+
+$(BUILD)/obj/%.o: %.c $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+define kernel_rules
+$(BUILD)/obj/kernels/cpu/$(1).%.o: kernels/cpu/$(1).c $(BUILD)/flags
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(KERNEL_CFLAGS) $$(call variant_flags,$$*) -c $$< -o $$@
+
+$(BUILD)/obj/kernels/cuda/$(1).%.o: kernels/cuda/$(1).cu $(BUILD)/flags
+	@mkdir -p $$(@D)
+	$$(COMPILE_CUDA) $$(call variant_flags,$$*) -c $$< -o $$@
+endef
+$(foreach launcher,sites stencils,$(eval $(call kernel_rules,$(launcher))))
+
+$(BUILD)/obj/kernels/cuda/backend.o: kernels/cuda/backend.cu $(BUILD)/flags
+	@mkdir -p $(@D)
+	$(COMPILE_CUDA) -DCUDA_BUILD='"$(CUDA_VERSION) for $(CUDA_ARCHS:%=sm_%) and newer"' -c $< -o $@
+
+$(LIBRARY): $(OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+define link
+@mkdir -p $(@D)
+$(CC) $(CFLAGS) $(LDFLAGS) -fopenmp $^ $(LIBS) $(LDLIBS) -o $@
+endef
+
+$(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
+	$(link)
+
+$(CHECKS) $(HELPERS) $(BENCHES): $(BUILD)/%: $(BUILD)/obj/tests/%.o $(TEST_SUPPORT) $(LIBRARY)
+	$(link)
+
+demo: all
+	PATH=$(abspath $(BUILD))/bin:$$PATH; \
+	qcd-gauss --seed 1 --lattice 8x8x8x16 --field gauge --width 0.35 | \
+	    qcd-wflow --time 1 --step 0.05 --every 0.1 --table -
+
+test-programs: all $(CHECKS) $(HELPERS)
+
+test: test-programs
+	QCD_BUILD=$(abspath $(BUILD)) bats $(BATSFLAGS) tests
+
+bench: all $(BENCHES)
+	QCD_BUILD=$(abspath $(BUILD)) tests/bench/run $(BENCH)
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -1,0 +1,27 @@
+/* The action whose gradient drives the flow. */
+#ifndef LIB_FLOW_ACTION_H
+#define LIB_FLOW_ACTION_H
+
+#include "lib/format/history.h"
+
+#define ACTION_NAMES "wilson|symanzik|zeuthen|iwasaki|dbw2"
+enum { ACTION_WILSON, ACTION_SYMANZIK, ACTION_ZEUTHEN, ACTION_IWASAKI, ACTION_DBW2, ACTION_NONE };
+
+/* What the user asked for: ACTION_NONE, NaN and 0 for what was left open. */
+struct action_request {
+    int named;
+    double c1, anisotropy;
+    bool restart;
+};
+
+/* The action and the time from which a field with this history flows on. What was left open is
+ * inherited. Fails if the request contradicts the history, unless it restarts. */
+MUST_CHECK bool action_resolve(const struct action_request *request,
+                               const struct flow_state *before, struct flow_state *flow);
+
+bool action_is_zeuthen(const struct flow_state *flow);
+
+/* The decay rate of the fastest mode of a smooth field, which limits the step. */
+double action_fastest_rate(const struct flow_state *flow);
+
+#endif

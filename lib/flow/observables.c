@@ -1,0 +1,85 @@
+#include "lib/flow/observables.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#define CHARGE_FACTOR (1 / (4 * M_PI * M_PI))
+
+static double slice_volume(const struct lattice *lattice)
+{
+    return (double)lattice->dims[0] * lattice->dims[1] * lattice->dims[2];
+}
+
+/* A temporal plaquette counts half for each slice that it touches. At an open boundary the
+ * spatial ones count half too, and the clover is left out. */
+static struct slice_sums sums_of_slice(const struct flow *flow, double (*tallies)[TALLIES], int t)
+{
+    const struct lattice *lattice = &flow->space->lattice;
+    const int last = lattice->dims[3] - 1, before = t > 0 ? t - 1 : last;
+    const double unit = 3 * lattice->colors * slice_volume(lattice);
+    const bool open_before = flow->open_boundary && t == 0;
+    const bool open_after = flow->open_boundary && t == last;
+    const double spatial = unit - tallies[t][TALLY_PLAQUETTE_S];
+    const double temporal = (open_before ? 0 : unit - tallies[before][TALLY_PLAQUETTE_T]) +
+                            (open_after ? 0 : unit - tallies[t][TALLY_PLAQUETTE_T]);
+    if (open_before || open_after)
+        return (struct slice_sums){.plaquette_energy = spatial + temporal};
+    return (struct slice_sums){2 * spatial + temporal, tallies[t][TALLY_ENERGY_S],
+                               tallies[t][TALLY_ENERGY_T], CHARGE_FACTOR * tallies[t][TALLY_CHARGE],
+                               0};
+}
+
+static bool measure_improved(const struct flow *flow, double (*tallies)[TALLIES],
+                             struct slice_sums *slices)
+{
+    const struct lattice *lattice = &flow->space->lattice;
+    flow_pair_links(flow, flow->links);
+    const struct stencil_job job = {.stencil = STENCIL_IMPROVED_CHARGE,
+                                    .links = flow->links,
+                                    .pairs = flow->space->fields[FLOW_PAIRS]};
+    if (!lattice_sum(lattice, job, tallies))
+        return false;
+    const int reach = flow->open_boundary ? 2 : 0;
+    for (int t = reach; t < lattice->dims[3] - reach; t++)
+        slices[t].improved_charge = CHARGE_FACTOR * tallies[t][TALLY_CHARGE];
+    return true;
+}
+
+static struct slice_sums bulk_of(const struct lattice *lattice, const struct slice_sums *slices,
+                                 int margin)
+{
+    const double sites = slice_volume(lattice) * (lattice->dims[3] - 2 * margin);
+    struct slice_sums bulk = {0};
+    for (int t = margin; t < lattice->dims[3] - margin; t++) {
+        bulk.plaquette_energy += slices[t].plaquette_energy;
+        bulk.energy_s += slices[t].energy_s;
+        bulk.energy_t += slices[t].energy_t;
+        bulk.charge += slices[t].charge;
+        bulk.improved_charge += slices[t].improved_charge;
+    }
+    bulk.plaquette_energy /= sites;
+    bulk.energy_s /= sites;
+    bulk.energy_t /= sites;
+    return bulk;
+}
+
+bool measure(const struct flow *flow, bool improved, int margin, struct observables *result,
+             struct slice_sums *slices)
+{
+    const struct lattice *lattice = &flow->space->lattice;
+    const int count = lattice->dims[3];
+    double(*tallies)[TALLIES] = must(calloc((size_t)count, sizeof *tallies));
+    const struct stencil_job job = {.stencil = STENCIL_MEASURE, .links = flow->links};
+    bool measured = lattice_sum(lattice, job, tallies);
+    double traces = 0;
+    for (int t = 0; t < count; t++) {
+        slices[t] = sums_of_slice(flow, tallies, t);
+        traces += tallies[t][TALLY_PLAQUETTE_S] + tallies[t][TALLY_PLAQUETTE_T];
+    }
+    measured = measured && (!improved || measure_improved(flow, tallies, slices));
+    free(tallies);
+    const double plaquettes = slice_volume(lattice) * (6 * count - (flow->open_boundary ? 3 : 0));
+    *result = (struct observables){traces / (lattice->colors * plaquettes),
+                                   bulk_of(lattice, slices, margin)};
+    return measured;
+}

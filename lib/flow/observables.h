@@ -1,0 +1,21 @@
+/* What is measured along the flow. qcd-wflow(1) has the definitions. */
+#ifndef LIB_FLOW_OBSERVABLES_H
+#define LIB_FLOW_OBSERVABLES_H
+
+#include "lib/flow/flow.h"
+
+/* Sums over one time slice, as openQCD defines them. */
+struct slice_sums {
+    double plaquette_energy, energy_s, energy_t, charge, improved_charge;
+};
+
+struct observables {
+    double plaquette;
+    struct slice_sums bulk; /* the energies per site, the charges summed */
+};
+
+/* Fills one entry of `slices` for each time slice. The bulk leaves out `margin` at either end. */
+MUST_CHECK bool measure(const struct flow *flow, bool improved, int margin,
+                        struct observables *result, struct slice_sums *slices);
+
+#endif

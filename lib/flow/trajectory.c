@@ -1,0 +1,291 @@
+#include "lib/flow/trajectory.h"
+
+#include "lib/base/progress.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Times that differ by less than this part of a step count as equal. */
+#define SLACK 1e-9
+
+/* How far past the reference value --until goes, as in MILC: 0.45 and 0.35 for 0.3. */
+#define T2E_MARGIN 1.5
+#define SLOPE_MARGIN (7.0 / 6)
+
+#define MOST_STEPS 1e9
+
+/* 3 x 0.1 should read 0.3. */
+static double tidy(double time)
+{
+    struct short_text digits;
+    snprintf(digits.text, sizeof digits.text, "%.15g", time);
+    return strtod(digits.text, NULL);
+}
+
+double course_reference(const struct course *course, int colors)
+{
+    return course->reference > 0 ? course->reference : 9.0 * (colors * colors - 1) / (80 * colors);
+}
+
+static double stable_step(const struct scheme *scheme, const struct flow_state *action)
+{
+    return scheme->stable / action_fastest_rate(action);
+}
+
+/* Where the smoothing radius sqrt(8 t) reaches the shortest spatial extent. */
+static double radius_limit(const int dims[4])
+{
+    const double shortest = fmin(dims[0], fmin(dims[1], dims[2]));
+    return shortest * shortest / 8;
+}
+
+bool course_check(const struct course *course, const struct flow_state *action)
+{
+    const double stable = stable_step(&fixed_scheme, action);
+    const double unit = pow(10, floor(log10(stable)) - 2);
+    if (course->step > stable)
+        return fail("--step %s is unstable for the %s action; use at most %g, or leave it out",
+                    exact_number(course->step).text, action->action, floor(stable / unit) * unit);
+    if (course->until != UNTIL_TIME && action->anisotropy != 1)
+        return fail("--until does not know the scales of an anisotropic flow; use --time");
+    const double shortest = fmin(course->step > 0 ? course->step : stable,
+                                 course->every > 0 ? course->every : INFINITY);
+    return (course->until == UNTIL_TIME ? course->duration : 1) / shortest <= MOST_STEPS ||
+           fail("the flow would take more than %g steps", MOST_STEPS);
+}
+
+double course_evaluations(const struct course *course, const struct flow_state *action,
+                          const int dims[4])
+{
+    /* Lattices are usually chosen several times as wide as the scale's smoothing radius. */
+    const double time =
+        course->until == UNTIL_TIME ? course->duration : 1 + radius_limit(dims) / 16;
+    const double adaptive = time / stable_step(&adaptive_scheme, action) + 20 * fmin(1, sqrt(time));
+    const double rows = course->every > 0 ? time / course->every : 0;
+    return course->step > 0 ? fixed_scheme.stages * fmax(rows, time / course->step)
+                            : adaptive_scheme.stages * fmax(rows, adaptive);
+}
+
+static const struct lattice *lattice_of(const struct trajectory *trajectory)
+{
+    return &trajectory->flow->space->lattice;
+}
+
+static bool has_table(const struct trajectory *trajectory)
+{
+    return trajectory->tables->outputs[TABLE_MEANS] || trajectory->tables->outputs[TABLE_SLICES];
+}
+
+static bool put_ready_rows(struct trajectory *trajectory, bool ended)
+{
+    struct series *series = &trajectory->series;
+    for (int i; (i = series_take_row(series, ended)) >= 0;)
+        if (!tables_put_row(trajectory->tables, &series->samples[i], series_slope(series, i)))
+            return false;
+    return true;
+}
+
+static bool take_sample(struct trajectory *trajectory, bool is_row)
+{
+    struct sample sample = {.time = trajectory->flow->state.time, .wanted = is_row};
+    if (!measure(trajectory->flow, is_row && trajectory->course->improved, trajectory->margin,
+                 &sample.values, trajectory->slices))
+        return false;
+    series_add(&trajectory->series, sample);
+    return true;
+}
+
+static bool publish_sample(struct trajectory *trajectory)
+{
+    const struct sample *latest = &trajectory->series.samples[trajectory->series.count - 1];
+    return (!latest->wanted ||
+            tables_put_slices(trajectory->tables, latest->time, trajectory->slices,
+                              lattice_of(trajectory)->dims[3])) &&
+           put_ready_rows(trajectory, false);
+}
+
+static bool check_boundary(struct trajectory *trajectory)
+{
+    const struct flow *flow = trajectory->flow;
+    const int slices = lattice_of(trajectory)->dims[3], margin = trajectory->course->margin;
+    if (!flow->open_boundary)
+        return true;
+    if (flow->state.c1 != 0)
+        return fail("the field has open boundaries, which only the Wilson flow supports");
+    trajectory->margin = margin >= 0 ? margin : (slices + 3) / 4 - (slices < 3);
+    return 2 * (int64_t)trajectory->margin < slices ||
+           fail("--margin %d leaves none of the %d time slices", margin, slices);
+}
+
+/* In SU(2) staggered phases keep the links in the group, but turn every plaquette's sign. */
+static bool check_phases(const struct trajectory *trajectory)
+{
+    const struct lattice *lattice = lattice_of(trajectory);
+    const int *dims = lattice->dims;
+    const double random_spread = 0.5 / sqrt(6.0 * dims[0] * dims[1] * dims[2] * dims[3]);
+    const double plaquette = trajectory->series.samples[0].values.plaquette;
+    return lattice->colors != 2 || plaquette >= -fmax(0.05, 5 * random_spread) ||
+           fail("the mean plaquette is %.3f, as when staggered phases are folded into the links; "
+                "take them out in the program that wrote them",
+                plaquette);
+}
+
+bool trajectory_open(struct trajectory *trajectory, const struct course *course, struct flow *flow,
+                     struct tables *tables, const char *name)
+{
+    const struct lattice *lattice = &flow->space->lattice;
+    const double start = flow->state.time, sum = start + course->duration;
+    const double end = start > 0 && course->duration > 0 ? tidy(sum) : sum;
+    *trajectory = (struct trajectory){
+        .course = course,
+        .flow = flow,
+        .tables = tables,
+        .name = name,
+        .start = start,
+        .end = course->until == UNTIL_TIME ? end : fmax(start, radius_limit(lattice->dims)),
+        .next_step = 0.1 * stable_step(&adaptive_scheme, &flow->state),
+        .slices = must(calloc((size_t)lattice->dims[3], sizeof(struct slice_sums)))};
+    const bool measures =
+        has_table(trajectory) || course->until != UNTIL_TIME || lattice->colors == 2;
+    return check_boundary(trajectory) &&
+           (!measures || (take_sample(trajectory, true) && check_phases(trajectory)));
+}
+
+static double next_row_time(const struct trajectory *trajectory)
+{
+    const double every = trajectory->course->every, time = trajectory->flow->state.time;
+    if (every == 0)
+        return trajectory->end;
+    const double multiple = tidy(every * (floor(time / every * (1 + 1e-14) + SLACK) + 1));
+    return multiple < trajectory->end - SLACK * every ? multiple : trajectory->end;
+}
+
+/* Step `count` of those from `origin` towards `target`. */
+static void take_fixed_step(struct trajectory *trajectory, double origin, int64_t count,
+                            double target)
+{
+    struct flow *flow = trajectory->flow;
+    const double step = trajectory->course->step, left = target - flow->state.time;
+    const bool lands = left <= step * (1 + SLACK) + 1e-14 * target;
+    flow_step(flow, lands && left < step * (1 - SLACK) ? left : step);
+    flow->state.time = lands ? target : tidy(origin + (double)count * step);
+}
+
+static bool take_adaptive_step(struct trajectory *trajectory, double target)
+{
+    struct flow *flow = trajectory->flow;
+    const double tolerance = trajectory->course->tolerance, left = target - flow->state.time;
+    const double stable = stable_step(&adaptive_scheme, &flow->state);
+    for (;;) {
+        /* Equal steps to the target, once it is near, rather than a sliver at the end. */
+        const double steps = ceil(left / trajectory->next_step - SLACK);
+        const double step = steps > 4 ? trajectory->next_step : left / fmax(steps, 1);
+        double error = 0;
+        if (!flow_try_step(flow, step, tolerance, &error))
+            return false;
+        const double best = 0.9 * step * cbrt(tolerance / error);
+        trajectory->next_step =
+            fmin(fmax(best, 0.2 * step), fmin(2 * trajectory->next_step, 0.95 * stable));
+        if (error <= tolerance) {
+            flow->state.time = steps <= 1 ? target : flow->state.time + step;
+            return true;
+        }
+        if (trajectory->next_step < 1e-5 * stable)
+            return fail("no step reaches --tol %g at t = %g", tolerance, flow->state.time);
+    }
+}
+
+static bool scale_is_passed(const struct trajectory *trajectory)
+{
+    const struct course *course = trajectory->course;
+    const struct series *series = &trajectory->series;
+    const double reference = course_reference(course, lattice_of(trajectory)->colors);
+    return course->until != UNTIL_TIME &&
+           sample_t2e(&series->samples[series->count - 1]) > T2E_MARGIN * reference &&
+           (course->until == UNTIL_T0 ||
+            series_slope(series, series->count - 1) > SLOPE_MARGIN * reference);
+}
+
+/* Between rows, only the samples that their slopes need are taken. */
+static bool needs_sample(const struct trajectory *trajectory, int64_t since_row, double target)
+{
+    const struct course *course = trajectory->course;
+    const double time = trajectory->flow->state.time;
+    const double step = (course->step > 0 ? course->step : 2 * trajectory->next_step) * (1 + SLACK);
+    if (course->until != UNTIL_TIME || course->every == 0)
+        return course->until != UNTIL_TIME || has_table(trajectory);
+    return has_table(trajectory) &&
+           (since_row <= SERIES_REACH || target - time <= SERIES_REACH * step ||
+            trajectory->steps < SERIES_NODES || trajectory->end - time < SERIES_NODES * step);
+}
+
+static double fraction_done(const struct trajectory *trajectory)
+{
+    const struct course *course = trajectory->course;
+    const struct series *series = &trajectory->series;
+    const double of_time =
+        (trajectory->flow->state.time - trajectory->start) / (trajectory->end - trajectory->start);
+    if (course->until == UNTIL_TIME)
+        return of_time;
+    const double goal = T2E_MARGIN * course_reference(course, lattice_of(trajectory)->colors);
+    return fmax(of_time, sample_t2e(&series->samples[series->count - 1]) / goal);
+}
+
+/* Flows to the next row that --every asks for, or to the end. */
+static bool run_to_row(struct trajectory *trajectory)
+{
+    const struct course *course = trajectory->course;
+    struct flow *flow = trajectory->flow;
+    const double origin = flow->state.time, target = next_row_time(trajectory);
+    for (int64_t count = 1; flow->state.time < target; count++) {
+        if (course->step > 0)
+            take_fixed_step(trajectory, origin, count, target);
+        else if (!take_adaptive_step(trajectory, target))
+            return false;
+        trajectory->steps++;
+        const bool is_row = course->every == 0 || flow->state.time == target;
+        if (needs_sample(trajectory, count, target)
+                ? !take_sample(trajectory, is_row) || !publish_sample(trajectory)
+                : count % 8 == 0 && !device_finish(lattice_of(trajectory)->device))
+            return false;
+        progress_set(fraction_done(trajectory));
+        if (is_row && scale_is_passed(trajectory))
+            break;
+    }
+    return true;
+}
+
+bool trajectory_run(struct trajectory *trajectory)
+{
+    const struct flow *flow = trajectory->flow;
+    bool running = trajectory->series.count == 0 || publish_sample(trajectory);
+    progress_begin(trajectory->name);
+    while (running && flow->state.time < trajectory->end && !scale_is_passed(trajectory))
+        running = run_to_row(trajectory);
+    running = running && device_finish(lattice_of(trajectory)->device);
+    progress_end();
+    if (running && trajectory->course->until != UNTIL_TIME && !scale_is_passed(trajectory))
+        note("%s: stopped at t = %g, where the smoothing radius reaches the lattice's size, before "
+             "%s was well passed",
+             trajectory->name, flow->state.time,
+             choice_name(UNTIL_NAMES, trajectory->course->until).text);
+    return running;
+}
+
+bool trajectory_close(struct trajectory *trajectory, bool succeeded)
+{
+    /* A very short flow has too few samples for a slope. */
+    enum { FEWEST_NODES = 4 };
+    struct flow *flow = trajectory->flow;
+    const bool has_rows = trajectory->tables->outputs[TABLE_MEANS] != NULL;
+    const double step = 0.05 * stable_step(&fixed_scheme, &flow->state);
+    while (succeeded && has_rows && flow->state.time > 0 &&
+           trajectory->series.count < FEWEST_NODES) {
+        flow_step(flow, step);
+        flow->state.time += step;
+        succeeded = take_sample(trajectory, false);
+    }
+    free(trajectory->slices);
+    return succeeded && put_ready_rows(trajectory, true);
+}

@@ -1,0 +1,199 @@
+#include "lib/flow/wflow.h"
+
+#include "lib/base/progress.h"
+#include "lib/lattice/links.h"
+#include "lib/stream/filter.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct wflow {
+    struct settings settings;
+    struct wflow_request request;
+    struct tables tables;
+    struct flow_space space;
+    double cpu_seconds; /* that the fields so far would have taken there */
+};
+
+static bool has_table(const struct wflow *wflow)
+{
+    return wflow->request.tables[TABLE_MEANS] || wflow->request.tables[TABLE_SLICES];
+}
+
+static double cpu_seconds(const struct wflow *wflow, const struct field *field,
+                          const struct flow_state *action)
+{
+    /* A Wilson stage of one cell on one core, and a measurement after every few. */
+    const double per_cell = (field->colors == 3 ? 1.8e-6 : 0.4e-6) *
+                            ((action->c1 != 0 ? 3 : 1) + (has_table(wflow) ? 0.3 : 0));
+    const int lanes = wflow->settings.cpu->stencils[0][wflow->request.arithmetic]->tiling.lanes;
+    return per_cell * (double)field->sites / lanes / wflow->settings.threads *
+           course_evaluations(&wflow->request.course, action, field->dims);
+}
+
+/* The space of the field before serves again if it can, even while that field is in it. */
+static bool find_room(struct wflow *wflow, const struct passage *passage,
+                      const struct backend *device, unsigned needs, struct flow *flow)
+{
+    struct flow_space *space = flow->space = &wflow->space;
+    if (flow_space_suits(space, device, &passage->field, needs) &&
+        (flow->links = lattice_new_field(&space->lattice, CONTENT_LINKS)))
+        return true;
+    filter_await_earlier(passage);
+    flow_space_close(space);
+    if (flow_space_open(space, device, &passage->field, wflow->request.arithmetic, needs) &&
+        (flow->links = lattice_new_field(&space->lattice, CONTENT_LINKS)))
+        return true;
+    flow_space_close(space);
+    return false;
+}
+
+static bool place_flow(struct wflow *wflow, const struct passage *passage, struct flow *flow)
+{
+    const struct settings *settings = &wflow->settings;
+    const struct course *course = &wflow->request.course;
+    const double seconds = cpu_seconds(wflow, &passage->field, &flow->state);
+    wflow->cpu_seconds += seconds;
+    const struct backend *device =
+        device_for(settings, wflow->cpu_seconds + seconds * passage->inputs_left);
+    if (!device)
+        return false;
+    const unsigned needs = flow_needs(&flow->state, course->step == 0, course->improved);
+    if (find_room(wflow, passage, device, needs, flow))
+        return true;
+    const double bytes = flow_bytes(&passage->field, wflow->request.arithmetic, needs);
+    if (device->is_gpu && settings->device == DEVICE_AUTO) {
+        device = settings->cpu;
+        if (find_room(wflow, passage, device, needs, flow)) {
+            note("%s: the flow needs %s, more than the GPU has free; using the CPU", passage->name,
+                 byte_size(bytes).text);
+            return true;
+        }
+    }
+    char *what = formatted("flowing %s", lattice_name(passage->field.dims).text);
+    fail_memory(device, what, bytes);
+    free(what);
+    return false;
+}
+
+static bool load(void *context, struct passage *passage, bool *overlap)
+{
+    struct wflow *wflow = context;
+    struct flow *flow = passage->loaded = must(calloc(1, sizeof *flow));
+    if (!require_four_matrices(&passage->field, "a gauge field") ||
+        !action_resolve(&wflow->request.action, &passage->field.history.flow, &flow->state) ||
+        !course_check(&wflow->request.course, &flow->state) || !place_flow(wflow, passage, flow))
+        return false;
+    const struct lattice *lattice = &flow->space->lattice;
+    *overlap = lattice->device->is_gpu;
+    const double start = seconds_now();
+    if (!links_read(lattice, flow->links, &wflow->settings, passage->source, &flow->open_boundary))
+        return false;
+    detail("%s: read on to %s in %.3f s", passage->name, lattice->device->name,
+           seconds_now() - start);
+    return true;
+}
+
+static void unload(void *context, struct passage *passage)
+{
+    (void)context;
+    struct flow *flow = passage->loaded;
+    if (flow && flow->links)
+        lattice_free_field(&flow->space->lattice, flow->links);
+    free(flow);
+}
+
+/* As options, or as a table's "name=value". */
+static char *parameters_of(const struct wflow *wflow, const struct flow_state *action, bool options)
+{
+    const struct course *course = &wflow->request.course;
+    const char *dashes = options ? "--" : "", *equals = options ? " " : "=";
+    const bool custom = choice_index(ACTION_NAMES, action->action) < 0;
+    char *text = NULL;
+    if (!options || !custom)
+        append(&text, "%saction%s%s ", dashes, equals, action->action);
+    if (!options || custom)
+        append(&text, "%sc1%s%s ", dashes, equals, exact_number(action->c1).text);
+    append(&text, "%sanisotropy%s%s ", dashes, equals, exact_number(action->anisotropy).text);
+    append(&text, "%s%s%s%s ", dashes, course->step > 0 ? "step" : "tol", equals,
+           exact_number(course->step > 0 ? course->step : course->tolerance).text);
+    if (course->every > 0)
+        append(&text, "%severy%s%s ", dashes, equals, exact_number(course->every).text);
+    append(&text, "%sprecision%s%s", dashes, equals,
+           choice_name(ARITHMETIC_NAMES, wflow->request.arithmetic).text);
+    return text;
+}
+
+static bool begin_tables(struct wflow *wflow, const struct passage *passage,
+                         const struct trajectory *trajectory)
+{
+    char *parameters = parameters_of(wflow, &trajectory->flow->state, false);
+    append(&parameters, " boundary=%s", trajectory->flow->open_boundary ? "open" : "periodic");
+    if (trajectory->flow->open_boundary)
+        append(&parameters, " margin=%d", trajectory->margin);
+    const bool begun = tables_begin_field(&wflow->tables, &passage->field, passage->name,
+                                          passage->place, parameters);
+    free(parameters);
+    return begun;
+}
+
+static bool write_field(struct wflow *wflow, struct passage *passage, const struct flow *flow)
+{
+    const struct course *course = &wflow->request.course;
+    struct field *field = &passage->field;
+    char *parameters = parameters_of(wflow, &flow->state, true);
+    if (wflow->request.action.restart)
+        append(&parameters, " --restart");
+    if (course->until == UNTIL_TIME)
+        history_add(&field->history, "--time %s %s", exact_number(course->duration).text,
+                    parameters);
+    else
+        history_add(&field->history, "--until %s --ref %s %s",
+                    choice_name(UNTIL_NAMES, course->until).text,
+                    exact_number(course_reference(course, field->colors)).text, parameters);
+    free(parameters);
+    field->history.flow = flow->state;
+    field->links = true;
+    field->change = CHANGED_VALUES;
+    apply_precision(&wflow->settings, field);
+    return links_write(&flow->space->lattice, flow->links, &wflow->settings, field, passage->out);
+}
+
+static bool process(void *context, struct passage *passage)
+{
+    struct wflow *wflow = context;
+    struct flow *flow = passage->loaded;
+    struct trajectory trajectory;
+    const double start = seconds_now();
+    bool flowed =
+        trajectory_open(&trajectory, &wflow->request.course, flow, &wflow->tables, passage->name) &&
+        begin_tables(wflow, passage, &trajectory) && trajectory_run(&trajectory);
+    if (flowed)
+        detail("%s: flowed to t = %g in %" PRId64 " steps, %" PRId64
+               " force evaluations and %.3f s",
+               passage->name, flow->state.time, trajectory.steps, flow->evaluations,
+               seconds_now() - start);
+    flowed = flowed && (!passage->out || write_field(wflow, passage, flow));
+    return trajectory_close(&trajectory, flowed);
+}
+
+bool wflow_run(const struct settings *settings, const struct wflow_request *request)
+{
+    static struct wflow wflow; /* after a failure the reading thread may still use it */
+    wflow = (struct wflow){.settings = *settings, .request = *request};
+    bool table_takes_stdout = false;
+    for (int i = 0; i < TABLES; i++)
+        table_takes_stdout |= request->tables[i] && is_standard_output(request->tables[i]);
+    const struct filter filter = {.settings = &wflow.settings,
+                                  .writes_fields =
+                                      !table_takes_stdout || settings->output || settings->out_dir,
+                                  .context = &wflow,
+                                  .process = process,
+                                  .load = load,
+                                  .unload = unload};
+    check_outputs(settings, filter.writes_fields, request->tables, TABLES);
+    const bool flowed = tables_open(&wflow.tables, request->tables, request->course.improved) &&
+                        filter_run(&filter);
+    return tables_close(&wflow.tables, flowed);
+}

@@ -1,0 +1,43 @@
+/* A lattice whose fields stay on a device, and the stencils that run on them. */
+#ifndef LIB_LATTICE_LATTICE_H
+#define LIB_LATTICE_LATTICE_H
+
+#include "lib/stream/device.h"
+
+struct lattice {
+    const struct backend *device;
+    const struct stencil_launcher *kernels;
+    int dims[4], colors;
+    enum arithmetic arithmetic;
+    struct layout layout;     /* its tables are on the device */
+    const struct tile *tiles; /* the host's copy */
+    void *host_tables, *device_tables;
+    double *tallies;
+};
+
+enum content { CONTENT_LINKS, CONTENT_ALGEBRA };
+
+/* Allocates nothing. False if the lattice is too large for any memory. */
+bool lattice_plan(struct lattice *lattice, const struct backend *device, const int dims[4],
+                  int colors, enum arithmetic arithmetic);
+
+size_t lattice_field_bytes(const struct lattice *lattice, enum content content);
+
+/* False or NULL, without a message, if there is no room. Close the lattice either way. */
+bool lattice_open(struct lattice *lattice);
+void *lattice_new_field(const struct lattice *lattice, enum content content);
+
+void lattice_free_field(const struct lattice *lattice, void *field);
+void lattice_close(struct lattice *lattice);
+
+/* Launches the stencil on every site. */
+void lattice_run(const struct lattice *lattice, struct stencil_job job);
+
+/* These wait for it too, and combine its tallies in a fixed order: into the sums over each time
+ * slice, or into the largest first tally. */
+MUST_CHECK bool lattice_sum(const struct lattice *lattice, struct stencil_job job,
+                            double (*slices)[TALLIES]);
+MUST_CHECK bool lattice_largest(const struct lattice *lattice, struct stencil_job job,
+                                double *largest);
+
+#endif

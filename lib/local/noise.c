@@ -1,0 +1,97 @@
+#include "lib/local/noise.h"
+
+#include "lib/stream/pump.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A pipe is read to its end: its writer must not be cut off, and its failure must reach us. */
+static bool take_lattice(const struct settings *settings, const char *path, int dims[4])
+{
+    struct reader reader;
+    struct read_options options = settings->read;
+    options.lists_records_only = true;
+    enum next next = reader_open(&reader, path, options) ? NEXT_FOUND : NEXT_FAILED;
+    for (bool first = true; next == NEXT_FOUND; first = false) {
+        struct field field;
+        next = reader_next(&reader, &field);
+        if (next == NEXT_FOUND && first)
+            memcpy(dims, field.dims, sizeof field.dims);
+        if (next == NEXT_FOUND && !reader_finish(&reader, &field))
+            next = NEXT_FAILED;
+        field_free(&field);
+    }
+    reader_close(&reader);
+    return next == NEXT_END;
+}
+
+static struct field field_for(const struct noise_request *request, int index)
+{
+    const bool matrices = request->field >= FIELD_MOMENTUM;
+    struct field field =
+        matrices ? field_of_matrices(request->dims, request->colors, request->field == FIELD_GAUGE)
+                 : field_of_fermions(request->dims, request->colors, request->spins);
+    char *parameters =
+        formatted("--seed %" PRIu64 " --lattice %s --field %s --colors %d --first %d",
+                  request->seed, lattice_name(request->dims).text,
+                  choice_name(NOISE_FIELD_NAMES, request->field).text, request->colors, index);
+    if (!matrices)
+        append(&parameters, " --spins %d --noise %s", request->spins,
+               choice_name(NOISE_NAMES, request->noise).text);
+    if (request->width >= 0)
+        append(&parameters, " --width %s", exact_number(request->width).text);
+    if (request->parity != PARITY_BOTH)
+        append(&parameters, " --parity %s", choice_name(PARITY_NAMES, request->parity).text);
+    history_add(&field.history, "%s", parameters);
+    free(parameters);
+    field.history.has_number = field.links;
+    field.history.number = index;
+    return field;
+}
+
+static struct site_job job_for(const struct noise_request *request, int index)
+{
+    const bool momentum = request->field == FIELD_MOMENTUM, gauge = request->field == FIELD_GAUGE;
+    const struct noise_args args = {.seed = request->seed,
+                                    .field = (uint32_t)index,
+                                    .kind = gauge      ? 3
+                                            : momentum ? 2
+                                                       : request->spins > 1,
+                                    .noise = request->noise,
+                                    .matrix = momentum             ? RANDOM_MOMENTUM
+                                              : request->width < 0 ? RANDOM_HAAR
+                                                                   : RANDOM_EXPONENTIAL,
+                                    .width = request->width};
+    return (struct site_job){.op = momentum || gauge ? SITE_RANDOM : SITE_NOISE,
+                             .parity = request->parity,
+                             .args.noise = args};
+}
+
+bool noise_run(const struct settings *settings, struct noise_request request)
+{
+    if (request.colors == 0)
+        request.colors = request.field == FIELD_GORKOV ? 2 : 3;
+    if (request.spins == 0)
+        request.spins = request.field == FIELD_GORKOV ? 8 : request.field == FIELD_WILSON ? 4 : 1;
+    if (request.field == FIELD_MOMENTUM && request.width < 0)
+        request.width = 1;
+    const struct backend *device = device_for(settings, 0);
+    struct writer writer;
+    if (!device || (request.like && !take_lattice(settings, request.like, request.dims)) ||
+        !writer_open(&writer, settings->output, settings->lfn))
+        return false;
+    bool written = true;
+    for (int index = request.first; written && index < request.first + request.count; index++) {
+        struct field field = field_for(&request, index);
+        apply_precision(settings, &field);
+        struct pump pump = {.settings = settings,
+                            .device = device,
+                            .field = &field,
+                            .out = &writer,
+                            .job = job_for(&request, index)};
+        written = pump_run(&pump);
+        field_free(&field);
+    }
+    return writer_close(&writer, written);
+}

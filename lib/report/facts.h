@@ -1,0 +1,22 @@
+/* A list of named facts, which prints as aligned text or as one JSON object on a line. */
+#ifndef LIB_REPORT_FACTS_H
+#define LIB_REPORT_FACTS_H
+
+#include "lib/base/text.h"
+
+struct facts {
+    bool json;
+    char *text;
+};
+
+/* In text, the underscores of a key become spaces. */
+void facts_add_text(struct facts *facts, const char *key, const char *value);
+void facts_add_integer(struct facts *facts, const char *key, int64_t value);
+void facts_add_real(struct facts *facts, const char *key, double value);
+void facts_add_lattice(struct facts *facts, const char *key, const int dims[4]);
+void facts_add_list(struct facts *facts, const char *key, char *const *values, int count);
+
+/* The whole of it, ending in a newline, for the caller to free. */
+char *facts_finish(struct facts *facts);
+
+#endif

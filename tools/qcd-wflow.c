@@ -1,0 +1,63 @@
+#include "lib/cli/options.h"
+#include "lib/flow/wflow.h"
+
+#include <math.h>
+
+static struct wflow_request request = {
+    .course = {.until = UNTIL_TIME, .duration = -1, .margin = -1},
+    .action = {.named = ACTION_NONE, .c1 = NAN},
+};
+
+static const struct cli_option options[] = {
+    {"time", "T", parse_nonnegative, &request.course.duration, "flow by T"},
+    {"until", UNTIL_NAMES, parse_choice, &request.course.until, "flow until this scale is passed"},
+    {"ref", "X", parse_positive, &request.course.reference, "value of t2E and W at the scales"},
+    {"step", "EPS", parse_positive, &request.course.step, "fixed step (default: adaptive)"},
+    {"tol", "X", parse_positive, &request.course.tolerance, "error of a link in an adaptive step"},
+    {"action", ACTION_NAMES, parse_choice, &request.action.named, "action (default: wilson)"},
+    {"c1", "X", parse_number, &request.action.c1, "any other rectangle coefficient up to 0"},
+    {"anisotropy", "XI", parse_positive, &request.action.anisotropy, "anisotropy of the flow"},
+    {"restart", NULL, parse_flag, &request.action.restart, "take a flowed field to be at t = 0"},
+    {"precision", ARITHMETIC_NAMES, parse_choice, &request.arithmetic, "of the arithmetic"},
+    {"table", "FILE", parse_path, &request.tables[TABLE_MEANS],
+     "write measurements (-: to stdout)"},
+    {"slices", "FILE", parse_path, &request.tables[TABLE_SLICES], "write sums over time slices"},
+    {"every", "DT", parse_positive, &request.course.every, "rows at the multiples of DT"},
+    {"improved", NULL, parse_flag, &request.course.improved, "add the improved charge Q_imp"},
+    {"margin", "N", parse_index, &request.course.margin, "slices left out at an open boundary"},
+    {0},
+};
+
+static const struct tool tool = {
+    "qcd-wflow",
+    "(--time T | --until t0|w0) [OPTIONS] [INPUT...]",
+    "Applies the gradient flow to gauge fields, and measures E and Q along it.",
+    "qcd-wflow --time 1 --step 0.05 --table flow.tsv cfg.ildg -o flowed.ildg",
+    FILTER,
+    options};
+
+static void check_request(void)
+{
+    struct course *course = &request.course;
+    if ((course->duration < 0) == (course->until == UNTIL_TIME))
+        usage_error("give either --time or --until; see --help");
+    if (course->step > 0 && course->tolerance > 0)
+        usage_error("give either --step or --tol");
+    if (course->tolerance == 0)
+        course->tolerance = DEFAULT_TOLERANCE;
+    if (request.action.named != ACTION_NONE && !isnan(request.action.c1))
+        usage_error("give either --action or --c1");
+    if (request.action.c1 > 0)
+        usage_error("--c1 takes a number up to 0");
+    struct flow_state action;
+    if (!action_resolve(&request.action, &(struct flow_state){0}, &action) ||
+        !course_check(course, &action))
+        usage_error("%s", last_failure().text);
+}
+
+int main(int argc, char **argv)
+{
+    const struct settings settings = parse_command_line(&tool, argc, argv);
+    check_request();
+    return exit_status(wflow_run(&settings, &request));
+}
