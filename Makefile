@@ -63,6 +63,7 @@ OBJECTS := $(KERNELS:%=$(BUILD)/obj/kernels/%.o) $(SOURCES:%.c=$(BUILD)/obj/%.o)
 LIBRARY := $(BUILD)/libqcd.a
 
 .PHONY: all demo test test-programs sanitize bench lint format clean FORCE
+MAKEFLAGS += --no-builtin-rules
 .SECONDARY:
 .DELETE_ON_ERROR:
 

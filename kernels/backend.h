@@ -38,7 +38,7 @@ struct backend {
     int site_reals_limit;
     /* NULL when there is no room. */
     void *(*allocate)(enum memory memory, size_t bytes);
-    void (*release)(enum memory memory, void *block);
+    void (*release)(enum memory memory, void *block); /* which may be NULL */
     void (*clear)(void *block, size_t bytes);
     void (*copy)(void *to, const void *from, size_t bytes);
     /* NULL, or what went wrong. */

@@ -26,6 +26,7 @@ struct site_array {
 
 enum site_op {
     SITE_CONVERT,  /* out = in */
+    SITE_SPINS, /* out = some of the spins of `in` */
     SITE_PROJECT,  /* out = the links `in`, on the group */
     SITE_DISTANCE, /* out = how far each of the links `in` is from the group */
     SITE_COMPLETE, /* out = the links `in`, which lack their last row */
@@ -77,6 +78,11 @@ struct noise_args {
     double width;
 };
 
+struct spins_args {
+    int spins; /* of `in` */
+    unsigned kept; /* a bit for each */
+};
+
 enum { OUTER_BATCH = 8 };
 
 struct outer_args {
@@ -91,7 +97,8 @@ enum survey_value {
     SURVEY_PLAQUETTES, /* Re tr, summed over the six planes */
     SURVEY_TRACES,     /* Re tr, summed over the four links */
     SURVEY_ZERO_LINKS,
-    SURVEY_DISTANCE, /* the largest of the four */
+    SURVEY_DISTANCE, /* this and the next are the largest of the four */
+    SURVEY_UNITARITY, /* the distance without the determinant */
     SURVEY_VALUES,
 };
 
@@ -109,6 +116,7 @@ struct site_job {
     struct site_array in, with, out;
     uint8_t *verdicts; /* may be NULL for an operation that refuses nothing */
     union {
+        struct spins_args spins;
         struct projection_args projection;
         bool polish; /* SITE_COMPLETE also removes rounding errors */
         double step;

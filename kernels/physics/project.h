@@ -197,8 +197,9 @@ INLINE void project_link(items it)
 
 INLINE void link_distance(items it)
 {
-    const real distance2 = squared_distance(inspect(item_matrix(it.in, it)));
-    scatter(items_in(it.out, it, 1), 0, square_root(distance2));
+    const inspection seen = inspect(item_matrix(it.in, it));
+    scatter(items_in(it.out, it, 1), 0, square_root(squared_distance(seen)));
+    put_link_verdicts(it, final_verdict(seen, splat(VERDICT_GOOD)));
 }
 
 INLINE void complete_link(items it)

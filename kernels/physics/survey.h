@@ -42,6 +42,8 @@ INLINE void survey_site(items it)
         values[SURVEY_NORM] += seen.norm2;
         values[SURVEY_ZERO_LINKS] += choose(is_zero(seen), splat(1), splat(0));
         values[SURVEY_DISTANCE] = larger(squared_distance(seen), values[SURVEY_DISTANCE]);
+        values[SURVEY_UNITARITY] =
+            larger(choose(is_zero(seen), splat(0), seen.unitarity2), values[SURVEY_UNITARITY]);
         FOR_UNROLLED (i, NC)
             values[SURVEY_TRACES] += u[mu].e[i][i].re;
         KEEP_LOOP
@@ -50,6 +52,7 @@ INLINE void survey_site(items it)
                                                     product(u[nu], link_at(ahead[nu], mu)));
     }
     values[SURVEY_DISTANCE] = square_root(values[SURVEY_DISTANCE]);
+    values[SURVEY_UNITARITY] = square_root(values[SURVEY_UNITARITY]);
     FOR_UNROLLED (k, SURVEY_VALUES)
         scatter(items_in(it.out, it, SURVEY_VALUES), k, values[k]);
 }

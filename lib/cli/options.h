@@ -2,6 +2,7 @@
 #ifndef LIB_CLI_OPTIONS_H
 #define LIB_CLI_OPTIONS_H
 
+#include "lib/base/indices.h"
 #include "lib/stream/settings.h"
 
 struct cli_option;
@@ -27,6 +28,8 @@ option_parser parse_index;       /* int, from 0 */
 option_parser parse_count;       /* int, from 1 */
 option_parser parse_lattice;     /* int[4] */
 option_parser parse_seed;        /* struct seed: a number, or "random" */
+
+option_parser parse_indices; /* struct indices */
 
 struct seed {
     bool given;

@@ -98,3 +98,9 @@ void parse_seed(const struct cli_option *option, const char *text)
                                         : !isdigit((unsigned char)*text) || *end || errno != 0)
         bad_value(option, text, "a whole number from 0 to 2^64 - 1, or 'random'");
 }
+
+void parse_indices(const struct cli_option *option, const char *text)
+{
+    if (!indices_parse(option->target, text))
+        bad_value(option, text, "rising indices from 0, as in 2 or 0-3 or 0,4-7");
+}

@@ -82,6 +82,11 @@ bool require_four_matrices(const struct field *field, const char *what)
 {
     if (!field_has_four_matrices(field))
         return fail("not %s: it holds '%s'", what, field_kind(field).text);
+    return require_two_or_three_colors(field);
+}
+
+bool require_two_or_three_colors(const struct field *field)
+{
     return field->colors == 2 || field->colors == 3 ||
            fail("the field has %d colours; only 2 and 3 are supported here", field->colors);
 }

@@ -11,6 +11,7 @@ enum { EXTENT_LIMIT = 16384, COLOR_LIMIT = 64, SITE_REALS_LIMIT = 65536 };
 #define SITE_LIMIT (INT64_C(1) << 40)
 
 #define PRECISION_NAMES "double|single|half" /* as in enum encoding */
+#define PARITY_NAMES "both|even|odd" /* as in enum parity */
 
 /* What one of a site's `items` is. */
 enum item { ITEM_OTHER, ITEM_REAL, ITEM_COMPLEX, ITEM_MATRIX, ITEM_FERMION };
@@ -61,6 +62,7 @@ struct short_text field_kind(const struct field *field);
 
 /* These fail with a message that says what the field is instead. `what` names what is wanted. */
 MUST_CHECK bool require_four_matrices(const struct field *field, const char *what);
+MUST_CHECK bool require_two_or_three_colors(const struct field *field);
 MUST_CHECK bool require_same_lattice(const struct field *field, const struct field *other,
                                      const char *other_name);
 

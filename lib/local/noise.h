@@ -8,7 +8,6 @@
 enum noise_field { FIELD_STAGGERED, FIELD_WILSON, FIELD_GORKOV, FIELD_MOMENTUM, FIELD_GAUGE };
 
 #define NOISE_NAMES "gauss|z2|z4|u1"
-#define PARITY_NAMES "both|even|odd"
 
 struct noise_request {
     uint64_t seed;

@@ -40,6 +40,7 @@ static void add_survey(struct facts *facts, const struct survey *survey)
     if (survey->slice_sites > 0) {
         facts_add_real(facts, "plaquette", survey_plaquette(survey));
         facts_add_real(facts, "link_trace", survey_link_trace(survey));
+        facts_add_real(facts, "unitarity", survey->totals[SURVEY_UNITARITY]);
         facts_add_real(facts, "group_distance", survey->totals[SURVEY_DISTANCE]);
     }
     if (survey->slice_sites > 0 && survey_is_open(survey)) {
@@ -117,9 +118,9 @@ static bool survey_field(const struct info *info, struct passage *passage, struc
     pump.survey = survey;
     const bool read = survey_open(survey, &passage->field, pump.device) && pump_run(&pump);
     survey_close(survey);
-    /* SciDAC has no label for links: they show by being in the group. */
+    /* SciDAC has no label for links: they show by being unitary. */
     passage->field.links |= survey->slice_sites > 0 &&
-                            survey->totals[SURVEY_DISTANCE] <= GROUP_TOLERANCE &&
+                            survey->totals[SURVEY_UNITARITY] <= GROUP_TOLERANCE &&
                             (survey->totals[SURVEY_ZERO_LINKS] == 0 || survey_is_open(survey));
     return read && (isfinite(survey->totals[SURVEY_NORM]) ||
                     fail("the field holds a NaN, an infinity or a huge value"));

@@ -52,11 +52,13 @@ static bool open_in_out_dir(struct filter_run *run, int input)
     return opened;
 }
 
-/* An input of which no field was kept leaves no file. */
-static bool close_in_out_dir(struct filter_run *run)
+static bool close_in_out_dir(struct filter_run *run, int input)
 {
-    const bool written = run->writer.state != NULL;
-    return writer_close(&run->writer, written) || !written;
+    const struct filter *filter = run->filter;
+    const bool is_last = input == filter->settings->input_count - 1;
+    if (filter->conclude && !filter->conclude(filter->context, &run->writer, is_last))
+        return fail_in(name_of(run, input));
+    return writer_close(&run->writer, true);
 }
 
 static bool handle_field(struct filter_run *run, const struct event *event)
@@ -82,7 +84,7 @@ static bool handle_event(struct filter_run *run, struct event *event)
         return !run->filter->writes_fields || run->skipping_trailer ||
                writer_put_trailer(&run->writer, &event->trailer);
     case EVENT_INPUT_DONE:
-        return !run->filter->settings->out_dir || close_in_out_dir(run);
+        return !run->filter->settings->out_dir || close_in_out_dir(run, event->input);
     default:
         return fail_with(&event->failure);
     }
@@ -287,8 +289,8 @@ bool filter_run(const struct filter *filter)
     if (run.failures > 0 && filter->settings->input_count == 1)
         forget_failure();
     free(run.failed_names);
-    if (succeeded && filter->conclude)
-        succeeded = filter->conclude(filter->context, &run.writer);
+    if (succeeded && filter->conclude && !filter->settings->out_dir)
+        succeeded = filter->conclude(filter->context, &run.writer, true);
     return writer_close(&run.writer, succeeded);
 }
 

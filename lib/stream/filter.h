@@ -37,8 +37,8 @@ struct filter {
 
     /* Told of each failure that does not end the run. */
     void (*on_failure)(void *context, const char *name);
-    /* The last step, before the output is committed. */
-    bool (*conclude)(void *context, struct writer *out);
+    /* The last step before an output is committed: with --out-dir, after each input. */
+    bool (*conclude)(void *context, struct writer *out, bool is_last);
 };
 
 MUST_CHECK bool filter_run(const struct filter *filter);

@@ -83,7 +83,7 @@ static bool keep_at_least(const struct backend *device, enum memory memory, size
 
 static struct site_array array_of(const struct source *source, void *data)
 {
-    return source->reader ? (struct site_array){data, source->encoding, source->field->reals}
+    return source->reader ? (struct site_array){data, source->encoding, source->reals}
                           : (struct site_array){0};
 }
 
@@ -315,9 +315,10 @@ static bool verify(const struct source *source)
 bool pump_run(struct pump *pump)
 {
     struct field *field = pump->field;
-    if (field->reals > pump->device->site_reals_limit && (pump->survey || !pump->copies))
+    const int reals = field->reals > pump->in.reals ? field->reals : pump->in.reals;
+    if (reals > pump->device->site_reals_limit && (pump->survey || !pump->copies))
         return fail("a site has %d reals, and the GPU takes at most %d; use --device cpu",
-                    field->reals, pump->device->site_reals_limit);
+                    reals, pump->device->site_reals_limit);
     const int64_t slice_sites = pump->survey ? pump->survey->slice_sites : 0;
     struct ring ring = {.pump = pump,
                         .slice_sites = slice_sites > 0 ? slice_sites : field->sites,

@@ -11,16 +11,17 @@
 #include "lib/format/writer.h"
 #include "lib/stream/survey.h"
 
-/* A field that is being read. `encoding` is the file's, even once the field has another. */
+/* A field that is being read. `encoding` and `reals` stay the file's if the field changes. */
 struct source {
     struct reader *reader;
     struct field *field;
     enum encoding encoding;
+    int reals;
 };
 
 static inline struct source source_of(struct reader *reader, struct field *field)
 {
-    return (struct source){reader, field, field->encoding};
+    return (struct source){reader, field, field->encoding, field->reals};
 }
 
 struct pump {

@@ -121,3 +121,10 @@ void check_outputs(const struct settings *settings, bool writes_fields, const ch
         }
     }
 }
+
+void check_second_input(const struct settings *settings, const char *option, const char *path)
+{
+    for (int i = 0; path && strcmp(path, "-") == 0 && i < settings->input_count; i++)
+        if (strcmp(settings->inputs[i], "-") == 0)
+            usage_error("%s and the input cannot both come from standard input", option);
+}

@@ -29,6 +29,9 @@ void apply_precision(const struct settings *settings, struct field *field);
 void check_outputs(const struct settings *settings, bool writes_fields, const char *const texts[],
                    int text_count);
 
+/* A usage error if the option's file and an input are both standard input. */
+void check_second_input(const struct settings *settings, const char *option, const char *path);
+
 /* Where --out-dir puts the output for this input. The caller frees it. */
 char *path_in_out_dir(const struct settings *settings, const char *input);
 

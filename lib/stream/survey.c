@@ -25,8 +25,8 @@ void survey_add(double totals[SURVEY_VALUES], const double part[SURVEY_VALUES])
 {
     for (int k = 0; k < SURVEY_DISTANCE; k++)
         totals[k] += part[k];
-    if (part[SURVEY_DISTANCE] > totals[SURVEY_DISTANCE])
-        totals[SURVEY_DISTANCE] = part[SURVEY_DISTANCE];
+    for (int k = SURVEY_DISTANCE; k < SURVEY_VALUES; k++)
+        totals[k] = part[k] <= totals[k] ? totals[k] : part[k];
 }
 
 bool survey_run(const struct survey *survey, struct site_array sites, int64_t first, int count,

@@ -1,0 +1,50 @@
+#include "lib/lattice/weights.h"
+
+#include "lib/base/rows.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+/* A title or a header may come before the first weights, and may put C3 first. */
+static bool is_heading(const struct rows *rows, bool *swapped)
+{
+    double unused = 0;
+    if (rows_number(rows, 0, &unused) || (rows->count == 2 && rows_number(rows, 1, &unused)))
+        return false;
+    *swapped = strcasecmp(rows->cells[0], "C3") == 0;
+    return true;
+}
+
+static bool take_row(struct weights *weights, const struct rows *rows, bool swapped)
+{
+    if (rows->count != 2)
+        return fail("expected two numbers, C1 and C3, but found %d values (a comma separates values)",
+                    rows->count);
+    if (weights->count == WEIGHTS_LIMIT)
+        return fail("more than %d rows", WEIGHTS_LIMIT);
+    weights->rows = must(realloc(weights->rows, (size_t)(weights->count + 1) * sizeof *weights->rows));
+    for (int k = 0; k < 2; k++)
+        if (!rows_number(rows, k, &weights->rows[weights->count][k ^ swapped]))
+            return fail("'%.40s' is not a number", rows->cells[k]);
+    weights->count++;
+    return true;
+}
+
+bool weights_read(struct weights *weights, const char *path)
+{
+    *weights = (struct weights){0};
+    struct rows *rows = rows_open(path);
+    if (!rows)
+        return false;
+    bool swapped = false, valid = true;
+    enum next next = NEXT_END;
+    while (valid && (next = rows_next(rows)) == NEXT_FOUND)
+        if (rows->count > 0 && (weights->count > 0 || !is_heading(rows, &swapped)))
+            valid = take_row(weights, rows, swapped) || rows_fail(rows);
+    if (valid && next == NEXT_END && weights->count == 0) {
+        record_failure("no weights: expected rows of two numbers, C1 and C3");
+        valid = fail_in(rows->name);
+    }
+    rows_close(rows);
+    return valid && next == NEXT_END;
+}

@@ -1,0 +1,9 @@
+/* Writes every field again in the precision of --to. */
+#ifndef LIB_LOCAL_CONVERT_H
+#define LIB_LOCAL_CONVERT_H
+
+#include "lib/stream/settings.h"
+
+MUST_CHECK bool convert_precision(const struct settings *settings);
+
+#endif

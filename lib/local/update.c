@@ -1,0 +1,82 @@
+#include "lib/local/update.h"
+
+#include "lib/stream/filter.h"
+
+struct updating {
+    const struct settings *settings;
+    struct reader momenta;
+    struct field momentum;
+    double step;
+    bool out_of_step; /* an input failed, so the pairing is lost */
+};
+
+/* The momenta are finished with only now, since on a pipe that waits for what follows them. */
+static enum next next_momentum(struct updating *updating)
+{
+    if (updating->momentum.sites > 0 && !reader_finish(&updating->momenta, &updating->momentum))
+        return NEXT_FAILED;
+    field_free(&updating->momentum);
+    return reader_next(&updating->momenta, &updating->momentum);
+}
+
+static bool update_field(void *context, struct passage *passage)
+{
+    struct updating *updating = context;
+    struct field *field = &passage->field, *momentum = &updating->momentum;
+    const char *momenta = updating->momenta.input.name;
+    if (updating->out_of_step)
+        return fail("not updated: after the failure above, its momenta are not known");
+    if (!require_four_matrices(field, "a gauge field"))
+        return false;
+    const enum next next = next_momentum(updating);
+    if (next != NEXT_FOUND)
+        return next == NEXT_END && fail("%s has no momenta left for it", momenta);
+    if (!require_four_matrices(momentum, "a field of momenta"))
+        return reader_fail(&updating->momenta);
+    if (!require_same_lattice(field, momentum, momenta))
+        return false;
+
+    field->links = true;
+    field->change = CHANGED_VALUES;
+    field->history.flow = (struct flow_state){0};
+    history_add(&field->history, "--momentum %s --step %s", updating->momenta.path,
+                exact_number(updating->step).text);
+    struct pump pump;
+    if (!filter_pump(updating->settings, passage, SITE_UPDATE, &pump))
+        return false;
+    pump.with = source_of(&updating->momenta, momentum);
+    pump.job.args.step = updating->step;
+    return pump_run(&pump);
+}
+
+static void lose_step(void *context, const char *name)
+{
+    (void)name;
+    ((struct updating *)context)->out_of_step = true;
+}
+
+static bool check_none_left(void *context, struct writer *out, bool is_last)
+{
+    (void)out;
+    struct updating *updating = context;
+    const enum next next = is_last ? next_momentum(updating) : NEXT_END;
+    if (next == NEXT_FOUND)
+        record_failure("more momenta than gauge fields; pick some with qcd-slice --index");
+    return next == NEXT_END || fail_in(updating->momenta.input.name);
+}
+
+bool update_links(const struct settings *settings, const char *momenta, double step)
+{
+    struct updating updating = {.settings = settings, .step = step};
+    const bool updated =
+        reader_open(&updating.momenta, momenta, (struct read_options){.lists_records_only = true}) &&
+        filter_run(&(struct filter){.settings = settings,
+                                    .writes_fields = true,
+                                    .context = &updating,
+                                    .process = update_field,
+                                    .on_failure = lose_step,
+                                    .conclude = check_none_left});
+    field_free(&updating.momentum);
+    reader_close(&updating.momenta);
+    return updated;
+}

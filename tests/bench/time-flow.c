@@ -1,0 +1,92 @@
+/* Times the flow on a resident field. */
+#include "lib/cli/options.h"
+#include "lib/flow/observables.h"
+#include "lib/flow/wflow.h"
+#include "tests/bench/timing.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+static void fill_links(const struct lattice *lattice, const struct field *field, void *links)
+{
+    enum { PIECE = 1 << 14 };
+    double *piece = must(lattice->device->allocate(MEMORY_DEVICE, PIECE * sizeof(double[72])));
+    for (int64_t first = 0; first < field->sites; first += PIECE) {
+        const int count = field->sites - first < PIECE ? (int)(field->sites - first) : PIECE;
+        const struct site_job random = {
+            .op = SITE_RANDOM,
+            .colors = field->colors,
+            .first = first,
+            .count = count,
+            .out = {piece, ENCODING_NATIVE, field->reals},
+            .args.noise = {.seed = 1, .matrix = RANDOM_EXPONENTIAL, .width = 0.3}};
+        struct transfer_job import = {.first = first, .count = count, .field = links, .buffer = piece};
+        memcpy(import.extent, field->dims, sizeof import.extent);
+        device_launch(lattice->device, &random);
+        lattice->kernels->transfer(&lattice->layout, &import);
+    }
+    lattice->device->release(MEMORY_DEVICE, piece);
+}
+
+/* Small enough that the field stays rough: smooth links would draw less power. */
+static void step(void *flow)
+{
+    flow_step(flow, 1e-4);
+}
+
+static void measure_once(void *context)
+{
+    static struct slice_sums slices[EXTENT_LIMIT];
+    struct observables values;
+    if (!measure(context, false, 0, &values, slices))
+        exit(exit_status(false));
+}
+
+/* Seconds for a Wilson step, a Symanzik step and a measurement. */
+static void time_flow(const struct backend *device, const struct field *field,
+                      enum arithmetic arithmetic, double seconds[3])
+{
+    const struct flow_state wilson = {"wilson", 0, 1, 0}, symanzik = {"symanzik", -1.0 / 12, 1, 0};
+    struct flow_space space;
+    if (!flow_space_open(&space, device, field, arithmetic, flow_needs(&symanzik, false, false)))
+        must(NULL);
+    struct flow flow = {&space, must(lattice_new_field(&space.lattice, CONTENT_LINKS)), .state = wilson};
+    fill_links(&space.lattice, field, flow.links);
+    seconds[0] = median_seconds(device, step, &flow);
+    seconds[2] = median_seconds(device, measure_once, &flow);
+    flow.state = symanzik;
+    seconds[1] = median_seconds(device, step, &flow);
+    lattice_free_field(&space.lattice, flow.links);
+    flow_space_close(&space);
+}
+
+static enum arithmetic arithmetic;
+static int colors = 3;
+
+static const struct cli_option options[] = {
+    {"precision", ARITHMETIC_NAMES, parse_choice, &arithmetic, "of the arithmetic"},
+    {"colors", "N", parse_count, &colors, "2 or 3"},
+    {0},
+};
+
+static const struct tool tool = {
+    "time-flow", "[OPTIONS] LATTICE...",
+    "Prints the lattice, its sites, and the seconds for a Wilson step, a Symanzik step and a measurement.",
+    "time-flow --device gpu 32x32x32x64", TAKES_INPUTS | COMPUTES, options};
+
+int main(int argc, char **argv)
+{
+    const struct settings settings = parse_command_line(&tool, argc, argv);
+    const struct backend *device = device_for(&settings, INFINITY);
+    for (int i = 0; device && i < settings.input_count; i++) {
+        int dims[4];
+        parse_lattice(&(struct cli_option){.name = "lattice", .target = dims}, settings.inputs[i]);
+        const struct field field = field_of_matrices(dims, colors == 2 ? 2 : 3, true);
+        double seconds[3];
+        time_flow(device, &field, arithmetic, seconds);
+        printf("%s %.0f %.4g %.4g %.4g\n", settings.inputs[i], (double)field.sites, seconds[0],
+               seconds[1], seconds[2]);
+    }
+    return exit_status(device != NULL);
+}

@@ -1,0 +1,18 @@
+#include "lib/cli/options.h"
+#include "lib/local/convert.h"
+
+static const struct tool tool = {"qcd-convert-prec",
+                                 "--to double|single|half [OPTIONS] [INPUT...]",
+                                 "Changes the precision of any field.",
+                                 "qcd-convert-prec --to single cfg.ildg -o cfg32.ildg",
+                                 FILTER,
+                                 NULL};
+
+int main(int argc, char **argv)
+{
+    const struct settings settings = parse_command_line(&tool, argc, argv);
+    if (settings.to < 0)
+        usage_error("give --to double, single or half");
+    check_outputs(&settings, true, NULL, 0);
+    return exit_status(convert_precision(&settings));
+}

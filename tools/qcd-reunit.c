@@ -1,0 +1,34 @@
+#include "lib/cli/options.h"
+#include "lib/local/reunit.h"
+
+static struct projection_args projection;
+static bool check;
+static double tolerance = -1;
+
+static const struct cli_option options[] = {
+    {"method", PROJECTION_NAMES, parse_choice, &projection.method, "projection (default: polar)"},
+    {"project", NULL, parse_flag, &projection.any_distance, "take links far from the group too"},
+    {"check", NULL, parse_flag, &check, "only print the largest deviation"},
+    {"tol", "X", parse_nonnegative, &tolerance, "deviation above which --check fails"},
+    {0},
+};
+
+static const struct tool tool = {"qcd-reunit",
+                                 "[OPTIONS] [INPUT...]",
+                                 "Puts gauge links back on SU(3) or SU(2).",
+                                 "qcd-reunit --to double cfg32.ildg -o cfg.ildg",
+                                 FILTER,
+                                 options};
+
+int main(int argc, char **argv)
+{
+    const struct settings settings = parse_command_line(&tool, argc, argv);
+    if (check && (settings.output || settings.out_dir || settings.to >= 0))
+        usage_error("--check writes no field, so it takes no -o, --out-dir or --to");
+    if (check)
+        return exit_status(check_unitarity(&settings, tolerance));
+    if (tolerance >= 0)
+        usage_error("--tol goes with --check");
+    check_outputs(&settings, true, NULL, 0);
+    return exit_status(reunitarise(&settings, projection));
+}
