@@ -29,7 +29,8 @@ COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD
 LIBS := $(or $(LIBDEFLATE),-lz) -lm
 
 # The kernels are compiled once for each target, group and arithmetic: see kernels/backend.h.
-KERNEL_CFLAGS := -O3 -g1 -ffp-contract=fast -fno-math-errno -fno-trapping-math
+KERNEL_OPTIMIZE := -O3 -g1
+KERNEL_CFLAGS := $(KERNEL_OPTIMIZE) -ffp-contract=fast -fno-math-errno -fno-trapping-math
 SIMD := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
 FLAGS_avx2 := -mavx2 -mfma
 FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
@@ -119,10 +120,15 @@ test-programs: all $(CHECKS) $(HELPERS)
 test: test-programs
 	QCD_BUILD=$(abspath $(BUILD)) bats $(BATSFLAGS) tests
 
+SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+sanitize:
+	$(MAKE) test BUILD=$(BUILD)/sanitize NVCC= CFLAGS='$(SANITIZE)' KERNEL_OPTIMIZE=
+
 bench: all $(BENCHES)
 	QCD_BUILD=$(abspath $(BUILD)) tests/bench/run $(BENCH)
 
 clean:
 	rm -rf $(BUILD)
 
+include tests/lint/lint.mk
 -include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -52,6 +52,12 @@ static void cut_into_lanes(struct layout *layout, int lanes)
 static void shape_tiles(struct layout *layout, const struct tiling *tiling)
 {
     const int bits = __builtin_ctz((unsigned)tiling->tile_cells);
+    if (tiling->row_cells == 0) {
+        layout->tile_bits[0] = (int)fmin(bits, ceil(log2(layout->local[0])));
+        layout->tile_bits[1] = (int)fmin(bits - layout->tile_bits[0], ceil(log2(layout->local[1])));
+        layout->tile_bits[2] = bits - layout->tile_bits[0] - layout->tile_bits[1];
+        return;
+    }
     double least = INFINITY;
     for (int x = 0; x <= bits; x++)
         for (int y = 0; x + y <= bits; y++) {

@@ -19,7 +19,7 @@ enum { MAX_LANES = 16, MAX_HOP = 2, HOPS = 2 * MAX_HOP + 1 };
 struct tiling {
     int lanes;
     int tile_cells;   /* a power of two */
-    int row_cells;    /* the most that a tile extends along x */
+    int row_cells;    /* wanted along x in a compact tile; 0 for cells that follow each other */
     int column_cells; /* about this much of a time slice is done before moving on in time */
     int cell_block;   /* storage is a multiple of this many cells */
 };

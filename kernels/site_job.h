@@ -26,7 +26,7 @@ struct site_array {
 
 enum site_op {
     SITE_CONVERT,  /* out = in */
-    SITE_SPINS, /* out = some of the spins of `in` */
+    SITE_SPINS,    /* out = some of the spins of `in` */
     SITE_PROJECT,  /* out = the links `in`, on the group */
     SITE_DISTANCE, /* out = how far each of the links `in` is from the group */
     SITE_COMPLETE, /* out = the links `in`, which lack their last row */
@@ -79,7 +79,7 @@ struct noise_args {
 };
 
 struct spins_args {
-    int spins; /* of `in` */
+    int spins;     /* of `in` */
     unsigned kept; /* a bit for each */
 };
 
@@ -97,7 +97,7 @@ enum survey_value {
     SURVEY_PLAQUETTES, /* Re tr, summed over the six planes */
     SURVEY_TRACES,     /* Re tr, summed over the four links */
     SURVEY_ZERO_LINKS,
-    SURVEY_DISTANCE, /* this and the next are the largest of the four */
+    SURVEY_DISTANCE,  /* this and the next are the largest of the four */
     SURVEY_UNITARITY, /* the distance without the determinant */
     SURVEY_VALUES,
 };

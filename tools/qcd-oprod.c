@@ -29,9 +29,12 @@ static const struct cli_option options[] = {
 };
 
 static const struct tool tool = {
-    "qcd-oprod", "[OPTIONS] [INPUT...]",
+    "qcd-oprod",
+    "[OPTIONS] [INPUT...]",
     "Sums the outer products of staggered fields with their neighbours 1 and 3 sites on.",
-    "qcd-oprod --coeff 1,-0.0417 vectors.lime -o products.lime", FILTER, options};
+    "qcd-oprod --coeff 1,-0.0417 vectors.lime -o products.lime",
+    FILTER,
+    options};
 
 int main(int argc, char **argv)
 {

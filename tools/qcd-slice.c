@@ -10,12 +10,13 @@ static const struct cli_option options[] = {
     {0},
 };
 
-static const struct tool tool = {"qcd-slice",
-                                 "[OPTIONS] [INPUT...]",
-                                 "Picks fields out of a stream, or spins or a parity out of fields.",
-                                 "qcd-slice --index 1 --spins 0-3 phi.lime -o upper.lime",
-                                 FILTER,
-                                 options};
+static const struct tool tool = {
+    "qcd-slice",
+    "[OPTIONS] [INPUT...]",
+    "Picks fields out of a stream, or spins or a parity out of fields.",
+    "qcd-slice --index 1 --spins 0-3 phi.lime -o upper.lime",
+    FILTER,
+    options};
 
 int main(int argc, char **argv)
 {

@@ -1,5 +1,5 @@
-#include "lib/local/update.h"
 #include "lib/cli/options.h"
+#include "lib/local/update.h"
 
 #include <math.h>
 

@@ -4,12 +4,8 @@
 
 #include "kernels/physics/stencils.h"
 
-#ifndef TILE_CELLS
-#define TILE_CELLS (2048 / VECTOR_BYTES)
-#endif
-#ifndef COLUMN_CELLS
-#define COLUMN_CELLS TILE_CELLS
-#endif
+/* Three time slices of a column stay in L3, and a few rows in L2. */
+enum { TILE_CELLS = 32, COLUMN_CELLS = 32768 / VECTOR_BYTES };
 
 INLINE void run_tile(const struct layout *layout, const struct stencil_job *job, int tile,
                      stencil_function *function, int parts, enum tally_rule rule)
@@ -71,7 +67,7 @@ static void transfer(const struct layout *layout, const struct transfer_job *job
 const struct stencil_launcher JOIN(stencils, VARIANT) = {
     .tiling = {.lanes = LANES,
                .tile_cells = TILE_CELLS,
-               .row_cells = 4,
+               .row_cells = 0,
                .column_cells = COLUMN_CELLS,
                .cell_block = 1},
     .link_bytes = sizeof(real) * 4 * LINK_REALS,

@@ -14,7 +14,7 @@ enum item_kind { NO_ITEMS, EACH_SITE, EACH_LINK, EACH_COMPONENT };
 /* X(operation, function, what it takes one of) */
 #define SITE_OPS(X)                                \
     X(SITE_CONVERT, convert_only, NO_ITEMS)        \
-    X(SITE_SPINS, keep_spins, EACH_SITE) \
+    X(SITE_SPINS, keep_spins, EACH_SITE)           \
     X(SITE_PROJECT, project_link, EACH_LINK)       \
     X(SITE_DISTANCE, link_distance, EACH_LINK)     \
     X(SITE_COMPLETE, complete_link, EACH_LINK)     \
@@ -38,7 +38,8 @@ INLINE void keep_spins(items it)
         const double *from = it.in + item_in_lane(it, l) * job->in.reals;
         double *to = it.out + item_in_lane(it, l) * job->out.reals;
         for (int s = 0; s * spin_reals < job->in.reals; s++)
-            for (int k = 0; k < spin_reals && job->args.spins.kept >> s % job->args.spins.spins & 1; k++)
+            for (int k = 0; k < spin_reals && job->args.spins.kept >> s % job->args.spins.spins & 1;
+                 k++)
                 *to++ = from[s * spin_reals + k];
     }
 }

@@ -46,5 +46,6 @@ bool indices_have(const struct indices *indices, int64_t index)
 int64_t indices_highest(const struct indices *indices)
 {
     const int i = indices->count - 1;
-    return indices->ranges[i].last == INT64_MAX ? indices->ranges[i].first : indices->ranges[i].last;
+    return indices->ranges[i].last == INT64_MAX ? indices->ranges[i].first
+                                                : indices->ranges[i].last;
 }

@@ -10,7 +10,7 @@ struct indices {
     int count;
     struct {
         int64_t first, last;
-    } *ranges;
+    } * ranges;
 };
 
 /* The ranges must rise, since a stream cannot be put in another order. */

@@ -61,7 +61,8 @@ static bool split_line(struct rows *rows)
         *hash = '\0';
     const char *separators = strchr(text, ';') ? "; \t\"" : ", \t\"";
     rows->count = 0;
-    for (char *cell = strtok_r(text, separators, &rest); cell; cell = strtok_r(NULL, separators, &rest)) {
+    for (char *cell = strtok_r(text, separators, &rest); cell;
+         cell = strtok_r(NULL, separators, &rest)) {
         if (rows->count == ROW_CELLS_LIMIT)
             return fail("more than %d columns", ROW_CELLS_LIMIT);
         rows->cells[rows->count++] = cell;

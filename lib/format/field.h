@@ -11,7 +11,7 @@ enum { EXTENT_LIMIT = 16384, COLOR_LIMIT = 64, SITE_REALS_LIMIT = 65536 };
 #define SITE_LIMIT (INT64_C(1) << 40)
 
 #define PRECISION_NAMES "double|single|half" /* as in enum encoding */
-#define PARITY_NAMES "both|even|odd" /* as in enum parity */
+#define PARITY_NAMES "both|even|odd"         /* as in enum parity */
 
 /* What one of a site's `items` is. */
 enum item { ITEM_OTHER, ITEM_REAL, ITEM_COMPLEX, ITEM_MATRIX, ITEM_FERMION };

@@ -90,8 +90,9 @@ static bool is_sum_for(const struct field *field, int hops)
     const struct record *user = records_find(&field->records, RECORD_USER);
     char *stated = user && xml_find(user->data, "qcdOprod") ? xml_text(user->data, "hops") : NULL;
     int64_t found = hops;
-    const bool fits = !stated || (parse_integer(stated, &found) && found == hops) ||
-                      fail("it is the sum for --hops %.9s, where that for %d is wanted", stated, hops);
+    const bool fits =
+        !stated || (parse_integer(stated, &found) && found == hops) ||
+        fail("it is the sum for --hops %.9s, where that for %d is wanted", stated, hops);
     free(stated);
     return fits && (!field->links || fail("it holds gauge links, not an outer product"));
 }
@@ -122,8 +123,8 @@ static bool load_earlier_sum(struct oprod *oprod, struct reader *reader, int s)
 static bool load_earlier_sums(struct oprod *oprod)
 {
     struct reader reader;
-    bool loaded =
-        reader_open(&reader, oprod->request->add, (struct read_options){.lists_records_only = true});
+    bool loaded = reader_open(&reader, oprod->request->add,
+                              (struct read_options){.lists_records_only = true});
     for (int s = 0; loaded && s <= 2; s++)
         loaded = (s < 2 && !oprod->sums[s]) || load_earlier_sum(oprod, &reader, s);
     reader_close(&reader);
@@ -140,7 +141,8 @@ static bool start_sums(struct oprod *oprod, const struct field *first)
     oprod->field.history = history_copy(&first->history);
     const size_t sum_bytes = (size_t)first->sites * SITE_BYTES(ENCODING_NATIVE, oprod->field.reals);
     const size_t vector_bytes = (size_t)first->sites * SITE_BYTES(ENCODING_NATIVE, first->reals);
-    const double bytes = (hops == HOPS_BOTH ? 2 : 1) * (double)sum_bytes + OUTER_BATCH * (double)vector_bytes;
+    const double bytes =
+        (hops == HOPS_BOTH ? 2 : 1) * (double)sum_bytes + OUTER_BATCH * (double)vector_bytes;
     bool room = first->sites <= INT32_MAX && device_may_hold(device, bytes);
     for (int s = 0; room && s < 2; s++)
         if (hops == HOPS_BOTH || (hops == HOPS_THREE) == s)
@@ -175,11 +177,10 @@ static bool take_vector(void *context, struct passage *passage)
 static void record_step(struct oprod *oprod)
 {
     const struct oprod_request *request = oprod->request;
-    char *parameters = formatted("--hops %s --coeff %s,%s --parity %s",
-                                 choice_name(HOPS_NAMES, request->hops).text,
-                                 exact_number(request->coefficients[0]).text,
-                                 exact_number(request->coefficients[1]).text,
-                                 choice_name(PARITY_NAMES, request->parity).text);
+    char *parameters = formatted(
+        "--hops %s --coeff %s,%s --parity %s", choice_name(HOPS_NAMES, request->hops).text,
+        exact_number(request->coefficients[0]).text, exact_number(request->coefficients[1]).text,
+        choice_name(PARITY_NAMES, request->parity).text);
     if (request->add)
         append(&parameters, " --add %s", request->add);
     if (request->weights)
@@ -202,7 +203,8 @@ static void discard_sums(void *context, const char *name)
     for (int k = 0; k < OUTER_BATCH; k++)
         oprod->device->release(MEMORY_DEVICE, oprod->vectors[k]);
     field_free(&oprod->field);
-    *oprod = (struct oprod){oprod->settings, oprod->request, oprod->device, .weights = oprod->weights};
+    *oprod =
+        (struct oprod){oprod->settings, oprod->request, oprod->device, .weights = oprod->weights};
 }
 
 static bool write_sums(void *context, struct writer *out, bool is_last)
@@ -217,7 +219,8 @@ static bool write_sums(void *context, struct writer *out, bool is_last)
     record_step(oprod);
     apply_precision(oprod->settings, field);
     for (int s = 0; written && s < 2; s++) {
-        char *xml = formatted(XML_DECLARATION "<qcdOprod><hops>%d</hops></qcdOprod>", hops_of_sum[s]);
+        char *xml =
+            formatted(XML_DECLARATION "<qcdOprod><hops>%d</hops></qcdOprod>", hops_of_sum[s]);
         records_free(&field->records);
         records_add(&field->records, RECORD_USER, xml, (int64_t)strlen(xml) + 1);
         written = !oprod->sums[s] ||

@@ -18,11 +18,13 @@ static bool is_heading(const struct rows *rows, bool *swapped)
 static bool take_row(struct weights *weights, const struct rows *rows, bool swapped)
 {
     if (rows->count != 2)
-        return fail("expected two numbers, C1 and C3, but found %d values (a comma separates values)",
-                    rows->count);
+        return fail(
+            "expected two numbers, C1 and C3, but found %d values (a comma separates values)",
+            rows->count);
     if (weights->count == WEIGHTS_LIMIT)
         return fail("more than %d rows", WEIGHTS_LIMIT);
-    weights->rows = must(realloc(weights->rows, (size_t)(weights->count + 1) * sizeof *weights->rows));
+    weights->rows =
+        must(realloc(weights->rows, (size_t)(weights->count + 1) * sizeof *weights->rows));
     for (int k = 0; k < 2; k++)
         if (!rows_number(rows, k, &weights->rows[weights->count][k ^ swapped]))
             return fail("'%.40s' is not a number", rows->cells[k]);

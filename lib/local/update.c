@@ -68,14 +68,14 @@ static bool check_none_left(void *context, struct writer *out, bool is_last)
 bool update_links(const struct settings *settings, const char *momenta, double step)
 {
     struct updating updating = {.settings = settings, .step = step};
-    const bool updated =
-        reader_open(&updating.momenta, momenta, (struct read_options){.lists_records_only = true}) &&
-        filter_run(&(struct filter){.settings = settings,
-                                    .writes_fields = true,
-                                    .context = &updating,
-                                    .process = update_field,
-                                    .on_failure = lose_step,
-                                    .conclude = check_none_left});
+    const bool updated = reader_open(&updating.momenta, momenta,
+                                     (struct read_options){.lists_records_only = true}) &&
+                         filter_run(&(struct filter){.settings = settings,
+                                                     .writes_fields = true,
+                                                     .context = &updating,
+                                                     .process = update_field,
+                                                     .on_failure = lose_step,
+                                                     .conclude = check_none_left});
     field_free(&updating.momentum);
     reader_close(&updating.momenta);
     return updated;

@@ -317,8 +317,8 @@ bool pump_run(struct pump *pump)
     struct field *field = pump->field;
     const int reals = field->reals > pump->in.reals ? field->reals : pump->in.reals;
     if (reals > pump->device->site_reals_limit && (pump->survey || !pump->copies))
-        return fail("a site has %d reals, and the GPU takes at most %d; use --device cpu",
-                    reals, pump->device->site_reals_limit);
+        return fail("a site has %d reals, and the GPU takes at most %d; use --device cpu", reals,
+                    pump->device->site_reals_limit);
     const int64_t slice_sites = pump->survey ? pump->survey->slice_sites : 0;
     struct ring ring = {.pump = pump,
                         .slice_sites = slice_sites > 0 ? slice_sites : field->sites,

@@ -21,7 +21,8 @@ static void fill_links(const struct lattice *lattice, const struct field *field,
             .count = count,
             .out = {piece, ENCODING_NATIVE, field->reals},
             .args.noise = {.seed = 1, .matrix = RANDOM_EXPONENTIAL, .width = 0.3}};
-        struct transfer_job import = {.first = first, .count = count, .field = links, .buffer = piece};
+        struct transfer_job import = {
+            .first = first, .count = count, .field = links, .buffer = piece};
         memcpy(import.extent, field->dims, sizeof import.extent);
         device_launch(lattice->device, &random);
         lattice->kernels->transfer(&lattice->layout, &import);
@@ -51,7 +52,8 @@ static void time_flow(const struct backend *device, const struct field *field,
     struct flow_space space;
     if (!flow_space_open(&space, device, field, arithmetic, flow_needs(&symanzik, false, false)))
         must(NULL);
-    struct flow flow = {&space, must(lattice_new_field(&space.lattice, CONTENT_LINKS)), .state = wilson};
+    struct flow flow = {&space, must(lattice_new_field(&space.lattice, CONTENT_LINKS)),
+                        .state = wilson};
     fill_links(&space.lattice, field, flow.links);
     seconds[0] = median_seconds(device, step, &flow);
     seconds[2] = median_seconds(device, measure_once, &flow);
@@ -70,10 +72,13 @@ static const struct cli_option options[] = {
     {0},
 };
 
-static const struct tool tool = {
-    "time-flow", "[OPTIONS] LATTICE...",
-    "Prints the lattice, its sites, and the seconds for a Wilson step, a Symanzik step and a measurement.",
-    "time-flow --device gpu 32x32x32x64", TAKES_INPUTS | COMPUTES, options};
+static const struct tool tool = {"time-flow",
+                                 "[OPTIONS] LATTICE...",
+                                 "Prints the lattice, its sites, and the seconds for a Wilson "
+                                 "step, a Symanzik step and a measurement.",
+                                 "time-flow --device gpu 32x32x32x64",
+                                 TAKES_INPUTS | COMPUTES,
+                                 options};
 
 int main(int argc, char **argv)
 {

@@ -13,8 +13,9 @@ static uint8_t *verdicts;
 static struct site_array new_array(enum encoding encoding, int reals)
 {
     const size_t sites = (size_t)dims[0] * (size_t)dims[1] * (size_t)dims[2] * (size_t)dims[3];
-    return (struct site_array){must(device->allocate(MEMORY_DEVICE, sites * SITE_BYTES(encoding, reals))),
-                               encoding, reals};
+    return (struct site_array){
+        must(device->allocate(MEMORY_DEVICE, sites * SITE_BYTES(encoding, reals))), encoding,
+        reals};
 }
 
 static void launch(void *context)
@@ -67,9 +68,12 @@ static const struct cli_option options[] = {
     {0},
 };
 
-static const struct tool tool = {"time-sites", "[OPTIONS]",
+static const struct tool tool = {"time-sites",
+                                 "[OPTIONS]",
                                  "Prints each kernel's name, precision and seconds.",
-                                 "time-sites --device gpu", COMPUTES, options};
+                                 "time-sites --device gpu",
+                                 COMPUTES,
+                                 options};
 
 int main(int argc, char **argv)
 {
@@ -89,7 +93,10 @@ int main(int argc, char **argv)
         time_job("convert-4", spinor, encoding + 1, 24);
         struct site_job job = {.op = SITE_PROJECT, .in = made_by(links, encoding, 72)};
         time_job("reunit", job, encoding, 72);
-        job = (struct site_job){.op = SITE_UPDATE, .in = job.in, .with = made_by(momenta, encoding, 72), .args.step = 0.1};
+        job = (struct site_job){.op = SITE_UPDATE,
+                                .in = job.in,
+                                .with = made_by(momenta, encoding, 72),
+                                .args.step = 0.1};
         time_job("update", job, encoding, 72);
         time_outer(encoding);
     }

@@ -26,7 +26,8 @@ static inline double seconds_for(const struct backend *device, void (*work)(void
 }
 
 /* The median of five batches of at least 20 ms each, after a warm-up. */
-static inline double median_seconds(const struct backend *device, void (*work)(void *), void *context)
+static inline double median_seconds(const struct backend *device, void (*work)(void *),
+                                    void *context)
 {
     seconds_for(device, work, context, 1);
     const int repeats = 1 + (int)(0.02 / seconds_for(device, work, context, 1));

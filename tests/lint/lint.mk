@@ -1,0 +1,29 @@
+# The rules of `make lint` and `make format`. A file is checked again only when it, or a header,
+# has changed.
+
+C_FILES := $(shell find kernels lib tests tools -name '*.[ch]' -o -name '*.cu')
+SHELL_FILES := $(wildcard .ci/run tests/*.bash tests/*.bats tests/bench/run tests/*/*.bash tools/*.bash)
+LAUNCHERS := kernels/cpu/sites.c kernels/cpu/stencils.c
+TIDY_FILES := $(filter-out $(UNBUILT),$(filter %.c $(if $(NVCC),%.cu),$(C_FILES)))
+TIDY_NEEDS := $(filter %.h,$(C_FILES)) .clang-tidy
+
+lint: $(TIDY_FILES:%=$(BUILD)/lint/%.ok)
+	clang-format --dry-run --Werror $(C_FILES)
+	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
+	mandoc -T lint -W warning man/*.[157]
+
+format:
+	clang-format -i $(C_FILES)
+
+$(BUILD)/lint/%.c.ok: %.c $(TIDY_NEEDS)
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) \
+	    $(if $(filter $<,$(LAUNCHERS)),$(call variant_flags,$(lastword $(SIMD))_su3)) 2>$@.log || \
+	    { cat $@.log; exit 1; }
+	@touch $@
+
+$(BUILD)/lint/%.cu.ok: %.cu $(TIDY_NEEDS)
+	@mkdir -p $(@D)
+	@clang-tidy --quiet $< -- -x c++ -I. -isystem $(CUDA_HOME)/include -include tests/lint/cuda.h \
+	    -DCUDA_BUILD='""' $(call variant_flags,cuda_su3) 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
