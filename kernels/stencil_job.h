@@ -18,8 +18,11 @@ enum tally_rule { TALLY_NONE, TALLY_SUM, TALLY_MAX };
     X(STENCIL_MEASURE, measure_planes, 3, TALLY_SUM)                 \
     X(STENCIL_IMPROVED_CHARGE, measure_improved_charge, 3, TALLY_SUM)
 
+/* Those that draw random numbers exist in double arithmetic only. */
+#define RANDOM_STENCILS(X) X(STENCIL_HEATBATH, heatbath_link, 1, TALLY_NONE)
+
 #define STENCIL_NAME(name, function, parts, rule) name,
-enum stencil { STENCILS(STENCIL_NAME) };
+enum stencil { STENCILS(STENCIL_NAME) RANDOM_STENCILS(STENCIL_NAME) };
 
 /* Sums over sites. A stage has a single tally: the largest squared error of a link. */
 enum tally {
@@ -47,6 +50,15 @@ struct action_args {
     int open_slices[2]; /* where open boundaries double that weight, or -1 */
 };
 
+struct heatbath_args {
+    double beta;
+    uint64_t seed;
+    uint32_t update; /* its number in the chain */
+    bool overrelax;
+    int mu, colour;
+    int colours; /* 2, or 3 if an extent is odd */
+};
+
 struct stencil_job {
     enum stencil stencil;
     int first_tile, tile_count;
@@ -58,6 +70,7 @@ struct stencil_job {
     double *tallies; /* TALLIES for each tile of the layout; NULL if they are not wanted */
     struct action_args action;
     struct stage_args stage;
+    struct heatbath_args heatbath;
 };
 
 enum transfer {

@@ -116,6 +116,11 @@ INLINE void store_own(const real *from, int count, void *field, site x, int mu)
         to[k] = from[k];
 }
 
+INLINE int lane_coordinate(site x, int d, int l)
+{
+    return hop_along(x, d, 0)->coordinate[l];
+}
+
 INLINE mask busy_lanes(site x)
 {
     return (per_lane(hop_along(x, 0, 0)->coordinate) | per_lane(hop_along(x, 1, 0)->coordinate) |

@@ -4,6 +4,8 @@
 
 #include "kernels/cpu/lanes.h"
 
+#if !SINGLE
+
 /* cuRAND's 53-bit uniform number from two 32-bit ones. */
 INLINE real uniform_from(word low, word high)
 {
@@ -12,10 +14,10 @@ INLINE real uniform_from(word low, word high)
 }
 
 /* The counter is (block, field, site). Only the low halves of the state's words count. */
-INLINE void philox_uniforms(uint64_t seed, word block, uint32_t field, word site, real *u1,
+INLINE void philox_uniforms(uint64_t seed, word block, uint32_t field, word site_number, real *u1,
                             real *u2)
 {
-    word c0 = block, c1 = (word){0} + field, c2 = site, c3 = site >> 32;
+    word c0 = block, c1 = (word){0} + field, c2 = site_number, c3 = site_number >> 32;
     uint32_t key0 = (uint32_t)seed, key1 = (uint32_t)(seed >> 32);
     FOR_UNROLLED (round, 10) {
         const word first = multiply_wide(c0, 0xD2511F53), second = multiply_wide(c2, 0xCD9E8D57);
@@ -30,4 +32,5 @@ INLINE void philox_uniforms(uint64_t seed, word block, uint32_t field, word site
     *u2 = uniform_from(c2, c3);
 }
 
+#endif
 #endif

@@ -1,6 +1,7 @@
 /* Runs stencils on the CPU: OpenMP threads share out the tiles. */
 #include "kernels/backend.h"
 #include "kernels/cpu/cells.h"
+#include "kernels/cpu/philox.h"
 
 #include "kernels/physics/stencils.h"
 
@@ -43,12 +44,12 @@ typedef void tile_function(const struct layout *layout, const struct stencil_job
     {                                                                                       \
         run_tile(layout, job, tile, function, parts, rule);                                 \
     }
-STENCILS(DEFINE_TILE)
+BUILT_STENCILS(DEFINE_TILE)
 
 static void run(const struct layout *layout, const struct stencil_job *job)
 {
 #define LIST_TILE(name, function, parts, rule) function##_tile,
-    static tile_function *const functions[] = {STENCILS(LIST_TILE)};
+    static tile_function *const functions[] = {BUILT_STENCILS(LIST_TILE)};
     /* Guided, since other work may slow one core; the first shares are long runs of tiles. */
 #pragma omp parallel for schedule(guided) if (job->tile_count > 2)
     for (int tile = job->first_tile; tile < job->first_tile + job->tile_count; tile++)

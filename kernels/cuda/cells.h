@@ -36,6 +36,18 @@ INLINE hop hop_along(site x, int d, int n)
     return __ldg(&x.layout->hops[hop_entry(x, d, n)]);
 }
 
+INLINE int lane_coordinate(site x, int d, int l)
+{
+    (void)l;
+    return coordinate(x, d);
+}
+
+INLINE mask busy_lanes(site x)
+{
+    (void)x;
+    return true;
+}
+
 INLINE packet *packets_at(const void *field, int count, int cell, int mu)
 {
     const unsigned block = (unsigned)cell / CELL_BLOCK * 4 + (unsigned)mu;

@@ -4,16 +4,19 @@
 
 #include "kernels/cuda/lanes.h"
 
+#if !SINGLE
+
 #include <curand_kernel.h>
 
-INLINE void philox_uniforms(uint64_t seed, word block, uint32_t field, word site, real *u1,
+INLINE void philox_uniforms(uint64_t seed, word block, uint32_t field, word site_number, real *u1,
                             real *u2)
 {
     curandStatePhilox4_32_10_t state;
-    curand_init(seed, site, ((uint64_t)field << 32 | (uint32_t)block) << 2, &state);
+    curand_init(seed, site_number, ((uint64_t)field << 32 | (uint32_t)block) << 2, &state);
     const double2 u = curand_uniform2_double(&state);
     *u1 = u.x;
     *u2 = u.y;
 }
 
+#endif
 #endif

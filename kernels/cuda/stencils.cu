@@ -6,6 +6,7 @@
 #include "kernels/backend.h"
 #include "kernels/cuda/cells.h"
 #include "kernels/cuda/launch.h"
+#include "kernels/cuda/philox.h"
 
 #include "kernels/physics/stencils.h"
 
@@ -55,14 +56,14 @@ INLINE void run_tile(const struct layout *layout, const struct stencil_job *job,
         tally_tile(tallies, parts, rule, job->tallies + (size_t)tile * TALLIES);
 }
 
-#define DEFINE_KERNEL(name, function, parts, rule)                                \
-    static __global__ void __launch_bounds__(TILE_CELLS *(parts), RESIDENT_TILES) \
-        function##_kernel(const __grid_constant__ struct layout layout,           \
-                          const __grid_constant__ struct stencil_job job)         \
-    {                                                                             \
-        run_tile(&layout, &job, function, parts, rule);                           \
+#define DEFINE_KERNEL(name, function, parts, rule)                                               \
+    static __global__ void __launch_bounds__(TILE_CELLS *(parts), RESIDENT_TILES *(4 / (parts))) \
+        function##_kernel(const __grid_constant__ struct layout layout,                          \
+                          const __grid_constant__ struct stencil_job job)                        \
+    {                                                                                            \
+        run_tile(&layout, &job, function, parts, rule);                                          \
     }
-STENCILS(DEFINE_KERNEL)
+BUILT_STENCILS(DEFINE_KERNEL)
 
 static void run(const struct layout *layout, const struct stencil_job *job)
 {
@@ -70,7 +71,7 @@ static void run(const struct layout *layout, const struct stencil_job *job)
     static const struct {
         const void *kernel;
         unsigned parts;
-    } kernels[] = {STENCILS(LIST_KERNEL)};
+    } kernels[] = {BUILT_STENCILS(LIST_KERNEL)};
     cuda_launch(kernels[job->stencil].kernel, job->tile_count,
                 dim3(TILE_CELLS, kernels[job->stencil].parts), 0, layout, job);
 }

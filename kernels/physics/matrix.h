@@ -80,6 +80,11 @@ INLINE real modulus2(cplx z)
     return z.re * z.re + z.im * z.im;
 }
 
+INLINE cplx cplx_choose(mask condition, cplx yes, cplx no)
+{
+    return cplx_of(choose(condition, yes.re, no.re), choose(condition, yes.im, no.im));
+}
+
 INLINE matrix zero_matrix(void)
 {
     matrix m;
@@ -114,8 +119,7 @@ INLINE matrix matrix_add(matrix a, real factor, matrix b)
 INLINE matrix matrix_choose(mask condition, matrix yes, matrix no)
 {
     FOR_ELEMENTS (i, j)
-        no.e[i][j] = cplx_of(choose(condition, yes.e[i][j].re, no.e[i][j].re),
-                             choose(condition, yes.e[i][j].im, no.e[i][j].im));
+        no.e[i][j] = cplx_choose(condition, yes.e[i][j], no.e[i][j]);
     return no;
 }
 

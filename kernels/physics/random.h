@@ -12,10 +12,10 @@ typedef struct {
 } uniforms;
 
 /* Block (component + 65536 kind, field, site) under the seed. */
-INLINE uniforms draw(uint64_t seed, uint32_t field, uint32_t kind, word site, word component)
+INLINE uniforms draw(uint64_t seed, uint32_t field, uint32_t kind, word site_number, word component)
 {
     uniforms u;
-    philox_uniforms(seed, component + (kind << 16), field, site, &u.u1, &u.u2);
+    philox_uniforms(seed, component + (kind << 16), field, site_number, &u.u1, &u.u2);
     return u;
 }
 

@@ -24,11 +24,9 @@ static bool has_table(const struct wflow *wflow)
 static double cpu_seconds(const struct wflow *wflow, const struct field *field,
                           const struct flow_state *action)
 {
-    /* A Wilson stage of one cell on one core, and a measurement after every few. */
-    const double per_cell = (field->colors == 3 ? 1.8e-6 : 0.4e-6) *
-                            ((action->c1 != 0 ? 3 : 1) + (has_table(wflow) ? 0.3 : 0));
-    const int lanes = wflow->settings.cpu->stencils[0][wflow->request.arithmetic]->tiling.lanes;
-    return per_cell * (double)field->sites / lanes / wflow->settings.threads *
+    /* Rectangles cost three stages, and a measurement follows every few. */
+    const double stages = (action->c1 != 0 ? 3 : 1) + (has_table(wflow) ? 0.3 : 0);
+    return stages * cpu_stage_seconds(&wflow->settings, field, wflow->request.arithmetic) *
            course_evaluations(&wflow->request.course, action, field->dims);
 }
 

@@ -4,6 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+double cpu_stage_seconds(const struct settings *settings, const struct field *field,
+                         enum arithmetic arithmetic)
+{
+    const double per_cell = field->colors == 3 ? 1.8e-6 : 0.4e-6;
+    const int lanes = settings->cpu->stencils[0][arithmetic]->tiling.lanes;
+    return per_cell * (double)field->sites / lanes / settings->threads;
+}
+
 bool lattice_plan(struct lattice *lattice, const struct backend *device, const int dims[4],
                   int colors, enum arithmetic arithmetic)
 {

@@ -17,6 +17,10 @@ struct lattice {
 
 enum content { CONTENT_LINKS, CONTENT_ALGEBRA };
 
+/* About how long one stage of the Wilson flow takes on the CPU's threads, for --device auto. */
+double cpu_stage_seconds(const struct settings *settings, const struct field *field,
+                         enum arithmetic arithmetic);
+
 /* Allocates nothing. False if the lattice is too large for any memory. */
 bool lattice_plan(struct lattice *lattice, const struct backend *device, const int dims[4],
                   int colors, enum arithmetic arithmetic);

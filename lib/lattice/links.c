@@ -23,7 +23,7 @@ static void transfer_chunk(const struct resident *resident, enum transfer transf
 static void import_chunk(void *context, struct site_job *job, double *scratch)
 {
     const struct resident *resident = context;
-    job->out = (struct site_array){scratch, ENCODING_NATIVE, job->in.reals};
+    job->out = (struct site_array){scratch, ENCODING_NATIVE, 8 * job->colors * job->colors};
     device_launch(resident->lattice->device, job);
     transfer_chunk(resident, TRANSFER_IMPORT, job, scratch);
 }
@@ -36,35 +36,43 @@ static void export_chunk(void *context, struct site_job *job, double *scratch)
     device_launch(resident->lattice->device, job);
 }
 
+static bool pump_links(const struct lattice *lattice, void *links, const struct settings *settings,
+                       struct pump *pump)
+{
+    struct resident resident = {lattice, links};
+    pump->settings = settings;
+    pump->device = lattice->device;
+    pump->work = pump->out ? export_chunk : import_chunk;
+    pump->scratch_reals = pump->field->reals;
+    pump->context = &resident;
+    const bool moved = pump_run(pump);
+    pump->context = NULL;
+    return moved;
+}
+
 bool links_read(const struct lattice *lattice, void *links, const struct settings *settings,
                 struct source source, bool *open_boundary)
 {
-    struct resident resident = {lattice, links};
-    struct pump pump = {.settings = settings,
-                        .device = lattice->device,
-                        .field = source.field,
+    struct pump pump = {.field = source.field,
                         .in = source,
-                        .job = {.op = SITE_PROJECT, .args.projection.method = PROJECT_POLAR},
-                        .work = import_chunk,
-                        .scratch_reals = source.field->reals,
-                        .context = &resident};
-    const bool read = pump_run(&pump);
+                        .job = {.op = SITE_PROJECT, .args.projection.method = PROJECT_POLAR}};
+    const bool read = pump_links(lattice, links, settings, &pump);
     *open_boundary = pump.open_boundary;
     return read;
+}
+
+bool links_generate(const struct lattice *lattice, void *links, const struct settings *settings,
+                    struct field *field, struct noise_args noise)
+{
+    struct pump pump = {.field = field, .job = {.op = SITE_RANDOM, .args.noise = noise}};
+    return pump_links(lattice, links, settings, &pump);
 }
 
 bool links_write(const struct lattice *lattice, void *links, const struct settings *settings,
                  struct field *field, struct writer *out)
 {
-    struct resident resident = {lattice, links};
+    const bool polish = lattice->arithmetic == ARITHMETIC_SINGLE;
     struct pump pump = {
-        .settings = settings,
-        .device = lattice->device,
-        .field = field,
-        .out = out,
-        .job = {.op = SITE_COMPLETE, .args.polish = lattice->arithmetic == ARITHMETIC_SINGLE},
-        .work = export_chunk,
-        .scratch_reals = field->reals,
-        .context = &resident};
-    return pump_run(&pump);
+        .field = field, .out = out, .job = {.op = SITE_COMPLETE, .args.polish = polish}};
+    return pump_links(lattice, links, settings, &pump);
 }

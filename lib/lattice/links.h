@@ -10,6 +10,11 @@ MUST_CHECK bool links_read(const struct lattice *lattice, void *links,
                            const struct settings *settings, struct source source,
                            bool *open_boundary);
 
+/* Fills it with what qcd-gauss would write. */
+MUST_CHECK bool links_generate(const struct lattice *lattice, void *links,
+                               const struct settings *settings, struct field *field,
+                               struct noise_args noise);
+
 MUST_CHECK bool links_write(const struct lattice *lattice, void *links,
                             const struct settings *settings, struct field *field,
                             struct writer *out);

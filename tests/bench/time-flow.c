@@ -2,33 +2,11 @@
 #include "lib/cli/options.h"
 #include "lib/flow/observables.h"
 #include "lib/flow/wflow.h"
+#include "lib/lattice/links.h"
 #include "tests/bench/timing.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
-
-static void fill_links(const struct lattice *lattice, const struct field *field, void *links)
-{
-    enum { PIECE = 1 << 14 };
-    double *piece = must(lattice->device->allocate(MEMORY_DEVICE, PIECE * sizeof(double[72])));
-    for (int64_t first = 0; first < field->sites; first += PIECE) {
-        const int count = field->sites - first < PIECE ? (int)(field->sites - first) : PIECE;
-        const struct site_job random = {
-            .op = SITE_RANDOM,
-            .colors = field->colors,
-            .first = first,
-            .count = count,
-            .out = {piece, ENCODING_NATIVE, field->reals},
-            .args.noise = {.seed = 1, .matrix = RANDOM_EXPONENTIAL, .width = 0.3}};
-        struct transfer_job import = {
-            .first = first, .count = count, .field = links, .buffer = piece};
-        memcpy(import.extent, field->dims, sizeof import.extent);
-        device_launch(lattice->device, &random);
-        lattice->kernels->transfer(&lattice->layout, &import);
-    }
-    lattice->device->release(MEMORY_DEVICE, piece);
-}
 
 /* Small enough that the field stays rough: smooth links would draw less power. */
 static void step(void *flow)
@@ -45,8 +23,8 @@ static void measure_once(void *context)
 }
 
 /* Seconds for a Wilson step, a Symanzik step and a measurement. */
-static void time_flow(const struct backend *device, const struct field *field,
-                      enum arithmetic arithmetic, double seconds[3])
+static void time_flow(const struct settings *settings, const struct backend *device,
+                      struct field *field, enum arithmetic arithmetic, double seconds[3])
 {
     const struct flow_state wilson = {"wilson", 0, 1, 0}, symanzik = {"symanzik", -1.0 / 12, 1, 0};
     struct flow_space space;
@@ -54,7 +32,9 @@ static void time_flow(const struct backend *device, const struct field *field,
         must(NULL);
     struct flow flow = {&space, must(lattice_new_field(&space.lattice, CONTENT_LINKS)),
                         .state = wilson};
-    fill_links(&space.lattice, field, flow.links);
+    const struct noise_args rough = {.seed = 1, .matrix = RANDOM_EXPONENTIAL, .width = 0.3};
+    if (!links_generate(&space.lattice, flow.links, settings, field, rough))
+        exit(exit_status(false));
     seconds[0] = median_seconds(device, step, &flow);
     seconds[2] = median_seconds(device, measure_once, &flow);
     flow.state = symanzik;
@@ -87,9 +67,9 @@ int main(int argc, char **argv)
     for (int i = 0; device && i < settings.input_count; i++) {
         int dims[4];
         parse_lattice(&(struct cli_option){.name = "lattice", .target = dims}, settings.inputs[i]);
-        const struct field field = field_of_matrices(dims, colors == 2 ? 2 : 3, true);
+        struct field field = field_of_matrices(dims, colors == 2 ? 2 : 3, true);
         double seconds[3];
-        time_flow(device, &field, arithmetic, seconds);
+        time_flow(&settings, device, &field, arithmetic, seconds);
         printf("%s %.0f %.4g %.4g %.4g\n", settings.inputs[i], (double)field.sites, seconds[0],
                seconds[1], seconds[2]);
     }

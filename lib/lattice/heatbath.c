@@ -1,0 +1,152 @@
+#include "lib/lattice/heatbath.h"
+
+#include "lib/base/progress.h"
+#include "lib/lattice/links.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+struct sampler {
+    const struct settings *settings;
+    const struct chain *chain;
+    struct lattice lattice;
+    void *links;
+    int updates; /* so far */
+};
+
+/* The topological charge is the slowest mode. Its autocorrelation time grows with a high power of
+ * the inverse spacing, which is here in units of that at 0.1 fm. */
+void chain_fill_defaults(struct chain *chain)
+{
+    const double fineness =
+        chain->colors == 3 ? exp(1.65 * (chain->beta - 5.96)) : exp(3.4 * (chain->beta - 2.43));
+    const int separation = (int)fmin(500, 10 * fmax(1, round(3 * pow(fineness, 4))));
+    if (chain->separation < 0)
+        chain->separation = separation;
+    if (chain->thermalise < 0)
+        chain->thermalise = (int)fmax(200, 10 * separation);
+    if (chain->overrelax < 0)
+        chain->overrelax = (int)round(fmin(10, 4 * fmax(1, fineness)));
+}
+
+static int total_updates(const struct chain *chain)
+{
+    return chain->thermalise + (chain->count - 1) * chain->separation;
+}
+
+static void sweep(const struct sampler *sampler, bool overrelax)
+{
+    const struct chain *chain = sampler->chain;
+    const int *dims = chain->dims;
+    struct stencil_job job = {
+        .stencil = STENCIL_HEATBATH,
+        .links = sampler->links,
+        .out = sampler->links,
+        .heatbath = {.beta = chain->beta,
+                     .seed = chain->seed,
+                     .update = (uint32_t)sampler->updates,
+                     .overrelax = overrelax,
+                     .colours = (dims[0] | dims[1] | dims[2] | dims[3]) & 1 ? 3 : 2}};
+    struct heatbath_args *args = &job.heatbath;
+    for (args->mu = 0; args->mu < 4; args->mu++)
+        for (args->colour = 0; args->colour < args->colours; args->colour++)
+            lattice_run(&sampler->lattice, job);
+}
+
+static bool advance(struct sampler *sampler, int updates)
+{
+    for (int i = 0; i < updates; i++, sampler->updates++) {
+        for (int k = 0; k <= sampler->chain->overrelax; k++)
+            sweep(sampler, k > 0);
+        if (!device_finish(sampler->lattice.device))
+            return false;
+        progress_set((double)sampler->updates / total_updates(sampler->chain));
+    }
+    return true;
+}
+
+static bool write_configuration(const struct sampler *sampler, struct writer *writer)
+{
+    const struct chain *chain = sampler->chain;
+    struct field field = field_of_matrices(chain->dims, chain->colors, true);
+    history_add(&field.history,
+                "--beta %s --lattice %s --colors %d --seed %" PRIu64
+                " --start %s --overrelax %d --thermalise %d",
+                exact_number(chain->beta).text, lattice_name(chain->dims).text, chain->colors,
+                chain->seed, choice_name(START_NAMES, chain->start).text, chain->overrelax,
+                sampler->updates);
+    field.history.has_number = true;
+    field.history.number = sampler->updates;
+    apply_precision(sampler->settings, &field);
+    const bool written =
+        links_write(&sampler->lattice, sampler->links, sampler->settings, &field, writer);
+    field_free(&field);
+    return written;
+}
+
+static bool write_own_file(const struct sampler *sampler)
+{
+    char *path = formatted("%s/cfg_%06d.ildg", sampler->chain->directory, sampler->updates);
+    struct writer writer;
+    const bool written = writer_open(&writer, path, sampler->settings->lfn) &&
+                         writer_close(&writer, write_configuration(sampler, &writer));
+    free(path);
+    return written;
+}
+
+static bool find_room(struct sampler *sampler, const struct backend *device)
+{
+    struct lattice *lattice = &sampler->lattice;
+    const struct chain *chain = sampler->chain;
+    if (lattice_plan(lattice, device, chain->dims, chain->colors, ARITHMETIC_DOUBLE) &&
+        device_may_hold(device, (double)lattice_field_bytes(lattice, CONTENT_LINKS)) &&
+        lattice_open(lattice) && (sampler->links = lattice_new_field(lattice, CONTENT_LINKS)))
+        return true;
+    const double bytes = (double)lattice_field_bytes(lattice, CONTENT_LINKS);
+    lattice_close(lattice);
+    return fail_memory(device, "the lattice", bytes);
+}
+
+static bool start_chain(struct sampler *sampler)
+{
+    const struct settings *settings = sampler->settings;
+    const struct chain *chain = sampler->chain;
+    struct field field = field_of_matrices(chain->dims, chain->colors, true);
+    const double stages = total_updates(chain) * (chain->overrelax + 4.0);
+    const struct backend *device =
+        device_for(settings, stages * cpu_stage_seconds(settings, &field, ARITHMETIC_DOUBLE));
+    if (!device ||
+        !(find_room(sampler, device) ||
+          (device->is_gpu && settings->device == DEVICE_AUTO && find_room(sampler, settings->cpu))))
+        return false;
+    detail("on %s: %d updates to thermalise and %d between configurations, each with %d of "
+           "overrelaxation",
+           sampler->lattice.device->name, chain->thermalise, chain->separation, chain->overrelax);
+    const struct noise_args start = {.seed = chain->seed,
+                                     .kind = 3,
+                                     .matrix = chain->start == START_HOT ? RANDOM_HAAR
+                                                                         : RANDOM_EXPONENTIAL};
+    return links_generate(&sampler->lattice, sampler->links, settings, &field, start);
+}
+
+bool heatbath_run(const struct settings *settings, const struct chain *chain)
+{
+    struct sampler sampler = {.settings = settings, .chain = chain};
+    struct writer stream = {0};
+    bool running = chain->directory ? mkdir(chain->directory, 0777) == 0 || errno == EEXIST ||
+                                          fail_system(chain->directory, "create it")
+                                    : writer_open(&stream, settings->output, settings->lfn);
+    running = running && start_chain(&sampler);
+    progress_begin("updating");
+    for (int i = 0; running && i < chain->count; i++)
+        running =
+            advance(&sampler, i == 0 ? chain->thermalise : chain->separation) &&
+            (chain->directory ? write_own_file(&sampler) : write_configuration(&sampler, &stream));
+    progress_end();
+    lattice_free_field(&sampler.lattice, sampler.links);
+    lattice_close(&sampler.lattice);
+    return writer_close(&stream, running);
+}
