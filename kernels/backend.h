@@ -28,6 +28,7 @@ struct stencil_launcher {
     /* Bytes in one cell of a field of links, and of one of algebra elements. */
     size_t link_bytes, algebra_bytes;
     void (*run)(const struct layout *layout, const struct stencil_job *job);
+    void (*collect)(const struct layout *layout, const struct tally_job *job);
     void (*transfer)(const struct layout *layout, const struct transfer_job *job);
 };
 

@@ -76,11 +76,6 @@ static void shape_tiles(struct layout *layout, const struct tiling *tiling)
         }
 }
 
-static int tiles_along(const struct layout *layout, int d)
-{
-    return divide_up(layout->local[d], 1 << layout->tile_bits[d]);
-}
-
 static int hop_count(const struct layout *layout)
 {
     return layout->hop_start[3] - MAX_HOP + HOPS * layout->local[3];
@@ -115,8 +110,11 @@ bool layout_plan(struct layout *layout, const int dims[4], const int halo[4],
         return false;
     layout->has_idle_lanes =
         cells * tiling->lanes != (int64_t)dims[0] * dims[1] * dims[2] * dims[3];
-    layout->tile_count =
-        tiles_along(layout, 0) * tiles_along(layout, 1) * tiles_along(layout, 2) * dims[3];
+    layout->tile_count = dims[3];
+    for (int d = 0; d < 3; d++) {
+        layout->tiles_along[d] = divide_up(layout->local[d], 1 << layout->tile_bits[d]);
+        layout->tile_count *= layout->tiles_along[d];
+    }
     layout->table_bytes = (size_t)layout->tile_count * sizeof(struct tile) +
                           (size_t)homes * sizeof(struct home) +
                           (size_t)hops * (sizeof(int32_t) + sizeof(struct lane_hop));
@@ -188,7 +186,7 @@ static bool touches_border(const struct layout *layout, const struct tile *tile)
 static int list_tiles(const struct layout *layout, const struct tiling *tiling, bool border,
                       struct tile *tiles)
 {
-    const int nx = tiles_along(layout, 0), ny = tiles_along(layout, 1), nz = tiles_along(layout, 2);
+    const int nx = layout->tiles_along[0], ny = layout->tiles_along[1], nz = layout->tiles_along[2];
     const int rows = divide_up(tiling->column_cells, (int64_t)nx * tiling->tile_cells);
     const int column_y = rows < ny ? divide_up(ny, divide_up(ny, rows)) : ny;
     const int column_z = rows < ny ? 1 : rows / ny;

@@ -25,7 +25,7 @@ struct tiling {
 };
 
 /* The cell at a tile's lowest corner. */
-struct tile {
+struct __attribute__((aligned(8))) tile {
     uint16_t corner[4];
 };
 
@@ -51,7 +51,7 @@ struct layout {
     int64_t cells;
     bool has_idle_lanes;
     int tile_bits[3]; /* log2 of a tile's extents */
-    int tile_count;
+    int tiles_along[3], tile_count;
     int border_tiles; /* the first tiles, which hold every site that a neighbour's halo needs */
     /* Where direction d starts in the tables: its hop n from coordinate c is entry
      * hop_start[d] + HOPS c + n, and the home of coordinate g is entry home_start[d] + g. */

@@ -5,34 +5,37 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum tally_rule { TALLY_NONE, TALLY_SUM, TALLY_MAX };
-
-/* X(name, function, independent parts of one site, what becomes of the function's tallies) */
-#define STENCILS(X)                                                  \
-    X(STENCIL_WILSON_STAGE, wilson_stage, 4, TALLY_MAX)              \
-    X(STENCIL_LINK_PAIRS, link_pairs, 4, TALLY_NONE)                 \
-    X(STENCIL_PAIR_FORCE, pair_force, 4, TALLY_NONE)                 \
-    X(STENCIL_RECTANGLE_STAGE, rectangle_stage, 4, TALLY_MAX)        \
-    X(STENCIL_RECTANGLE_FORCE, store_rectangle_force, 4, TALLY_NONE) \
-    X(STENCIL_ZEUTHEN_STAGE, zeuthen_stage, 4, TALLY_MAX)            \
-    X(STENCIL_MEASURE, measure_planes, 3, TALLY_SUM)                 \
-    X(STENCIL_IMPROVED_CHARGE, measure_improved_charge, 3, TALLY_SUM)
-
-/* Those that draw random numbers exist in double arithmetic only. */
-#define RANDOM_STENCILS(X) X(STENCIL_HEATBATH, heatbath_link, 1, TALLY_NONE)
-
-#define STENCIL_NAME(name, function, parts, rule) name,
-enum stencil { STENCILS(STENCIL_NAME) RANDOM_STENCILS(STENCIL_NAME) };
-
-/* Sums over sites. A stage has a single tally: the largest squared error of a link. */
+/* What stencils add up over sites. The last is a maximum instead. */
 enum tally {
     TALLY_PLAQUETTE_S, /* Re tr U_p over the three spatial planes */
     TALLY_PLAQUETTE_T, /* the same over the three planes from this slice to the next */
     TALLY_ENERGY_S,    /* -tr F^2, likewise */
     TALLY_ENERGY_T,
     TALLY_CHARGE, /* -tr(F01 F23 - F02 F13 + F03 F12) */
+    TALLY_IMPROVED_CHARGE,
+    TALLY_FORCE2, /* the squared norms of a link's force and of its error in a step */
+    TALLY_ERROR2,
+    TALLY_LARGEST_ERROR2,
     TALLIES,
 };
+
+/* X(name, function, independent parts of one site, its first tally, how many it has) */
+#define STENCILS(X)                                                 \
+    X(STENCIL_WILSON_STAGE, wilson_stage, 4, TALLY_FORCE2, 3)       \
+    X(STENCIL_LINK_PAIRS, link_pairs, 4, 0, 0)                      \
+    X(STENCIL_PAIR_FORCE, pair_force, 4, 0, 0)                      \
+    X(STENCIL_RECTANGLE_STAGE, rectangle_stage, 4, TALLY_FORCE2, 3) \
+    X(STENCIL_RECTANGLE_FORCE, store_rectangle_force, 4, 0, 0)      \
+    X(STENCIL_ZEUTHEN_STAGE, zeuthen_stage, 4, TALLY_FORCE2, 3)     \
+    X(STENCIL_LEAVES, store_leaves, 3, TALLY_PLAQUETTE_S, 2)        \
+    X(STENCIL_CLOVERS, add_clovers, 3, TALLY_ENERGY_S, 3)           \
+    X(STENCIL_IMPROVED_CHARGE, improved_charge, 3, TALLY_IMPROVED_CHARGE, 1)
+
+/* Those that draw random numbers exist in double arithmetic only. */
+#define RANDOM_STENCILS(X) X(STENCIL_HEATBATH, heatbath_link, 1, 0, 0)
+
+#define STENCIL_NAME(name, function, parts, first, count) name,
+enum stencil { STENCILS(STENCIL_NAME) RANDOM_STENCILS(STENCIL_NAME) };
 
 /* One stage of a low-storage integrator: X <- a Z + b X, U <- exp(X) U. */
 struct stage_args {
@@ -67,10 +70,17 @@ struct stencil_job {
     const void *pair_force; /* from STENCIL_PAIR_FORCE */
     const void *force;      /* from STENCIL_RECTANGLE_FORCE */
     void *out;
+    void *leaves[2]; /* from STENCIL_LEAVES: the spatial planes and the temporal ones */
     double *tallies; /* TALLIES for each tile of the layout; NULL if they are not wanted */
     struct action_args action;
     struct stage_args stage;
     struct heatbath_args heatbath;
+};
+
+/* Combines the tiles' tallies, in a fixed order, into those of each time slice. */
+struct tally_job {
+    const double *tiles;
+    double (*slices)[TALLIES];
 };
 
 enum transfer {

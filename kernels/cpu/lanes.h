@@ -58,6 +58,21 @@ INLINE bool team_any(bool condition)
     return condition;
 }
 
+/* A crew is the threads of a team that share one site. */
+#define FOR_CREW(i, count, crew) for (int i = 0; i < (count); i += (crew))
+
+INLINE int crew_for(int reals)
+{
+    (void)reals;
+    return 1;
+}
+
+INLINE int64_t crew_largest(int64_t value, int crew)
+{
+    (void)crew;
+    return value;
+}
+
 INLINE real splat(double value)
 {
     return (scalar)value - (real){0};

@@ -45,6 +45,24 @@ INLINE bool team_any(bool condition)
     return __syncthreads_or(condition) != 0;
 }
 
+#define FOR_CREW(i, count, crew) for (int i = team_rank() & ((crew)-1); i < (count); i += (crew))
+
+/* One thread on each long site would have them all in the same bank of shared memory. */
+INLINE int crew_for(int reals)
+{
+    return reals < 16 ? 1 : 4;
+}
+
+INLINE int64_t crew_largest(int64_t value, int crew)
+{
+    const unsigned members = ((1U << crew) - 1) << (team_rank() % 32 & -crew);
+    for (int distance = 1; distance < crew; distance *= 2) {
+        const int64_t other = __shfl_xor_sync(members, value, distance);
+        value = other > value ? other : value;
+    }
+    return value;
+}
+
 INLINE real splat(double value)
 {
     return (real)value;

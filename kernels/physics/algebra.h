@@ -127,11 +127,12 @@ INLINE polynomial times_q(polynomial p, invariants q)
     return result;
 }
 
+/* For n up to 20, as a product that every compiler folds. */
 INLINE double inverse_factorial(int n)
 {
     double factorial = 1;
-    FOR_UNROLLED (k, n)
-        factorial *= k + 1;
+    FOR_UNROLLED (k, 20)
+        factorial *= k < n ? k + 1 : 1;
     return 1 / factorial;
 }
 

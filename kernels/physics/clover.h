@@ -1,7 +1,8 @@
 /* The plaquette, and E and Q from the clover F = P[sum of the four leaves] / 4.
  *
- * P[m^+] = -P[m], so the two leaves on either side of a link combine into that link times the
- * difference of its staples: ten products for a plane instead of twelve.
+ * P[m^+] = -P[m], so the two leaves on either side of a link combine into the difference of its
+ * staples. A clover is two such pairs, and each pair belongs to the clovers at both ends of its
+ * link. So a first pass stores the pairs, and a second adds them.
  *
  * Part k of a site takes the plane (k, t) and the spatial plane that is dual to it.
  */
@@ -11,58 +12,66 @@
 #include "kernels/physics/staple.h"
 #include "kernels/stencil_job.h"
 
-INLINE matrix staple_difference(site x, detour d, matrix upper)
+/* Based at the detour's start, and divided by 4. `plaquette` is Re tr of the upper leaf. */
+INLINE algebra leaf_pair(site x, detour d, real *plaquette)
 {
-    return add_completed(matrix_scaled(splat(-1), upper), lower_staple(x, d));
+    const matrix upper = completed(upper_staple(x, d));
+    const matrix difference = add_completed(matrix_scaled(splat(-1), upper), lower_staple(x, d));
+    const matrix link = load_link(d.along.field, x, d.start, stay(), d.mu);
+    *plaquette = matrix_dot(link, upper);
+    return algebra_scaled(splat(0.25), antihermitian_part(product(difference, adjoint(link))));
 }
 
-/* F_mu_nu from leaves with the given sides. `plaquette` is Re tr of the leaf towards +mu, +nu. */
-INLINE algebra clover(site x, int mu, int nu, paths along, paths across, real *plaquette)
+INLINE detour plane_detour(site x, int part, int temporal, paths along, paths across)
 {
-    const detour ahead = {along, across, mu, nu, stay(), hop_along(x, mu, along.length)};
-    const matrix upper = completed(upper_staple(x, ahead));
-    *plaquette = matrix_dot(own_link(along.field, x, mu), upper);
-    const matrix around_ahead = staple_difference(x, ahead, upper);
-    const algebra front =
-        antihermitian_part(product(around_ahead, adjoint(own_link(along.field, x, mu))));
-
-    const detour behind = {along, across, mu, nu, hop_along(x, mu, -along.length), stay()};
-    const matrix around_behind = staple_difference(x, behind, completed(upper_staple(x, behind)));
-    const matrix link_behind = load_link(along.field, x, behind.start, stay(), mu);
-    const algebra back = antihermitian_part(product(adjoint(link_behind), around_behind));
-    return algebra_scaled(splat(0.25), algebra_add(front, splat(1), back));
+    const int mu = temporal ? part : (part + 1) % 3, nu = temporal ? 3 : (part + 2) % 3;
+    const detour d = {along, across, mu, nu, stay(), hop_along(x, mu, along.length)};
+    return d;
 }
 
-INLINE int plane_mu(int part, int temporal)
-{
-    return temporal ? part : (part + 1) % 3;
-}
-
-INLINE int plane_nu(int part, int temporal)
-{
-    return temporal ? 3 : (part + 2) % 3;
-}
-
-INLINE void measure_planes(const struct stencil_job *job, site x, int part, real *tallies)
+INLINE void store_leaves(const struct stencil_job *job, site x, int part, real *tallies)
 {
     const paths links = paths_of(job->links, 1);
-    algebra f = zero_algebra();
     KEEP_LOOP
     for (int temporal = 0; temporal < 2; temporal++) {
-        const algebra dual = f;
+        const detour d = plane_detour(x, part, temporal, links, links);
         tallies[TALLY_PLAQUETTE_S] = tallies[TALLY_PLAQUETTE_T];
-        f = clover(x, plane_mu(part, temporal), plane_nu(part, temporal), links, links,
-                   &tallies[TALLY_PLAQUETTE_T]);
-        if (temporal) {
-            tallies[TALLY_ENERGY_S] = algebra_dot(dual, dual);
-            tallies[TALLY_ENERGY_T] = algebra_dot(f, f);
-            tallies[TALLY_CHARGE] = algebra_dot(dual, f);
-        }
+        store_algebra(job->leaves[temporal], x, d.mu, leaf_pair(x, d, &tallies[TALLY_PLAQUETTE_T]));
     }
 }
 
+INLINE void add_clovers(const struct stencil_job *job, site x, int part, real *tallies)
+{
+    algebra f[2];
+    FOR_UNROLLED (temporal, 2) {
+        const int mu = temporal ? part : (part + 1) % 3;
+        f[temporal] = algebra_add(load_algebra(job->leaves[temporal], x, stay(), mu), splat(1),
+                                  from_behind(job->leaves[temporal], job->links, x, mu));
+    }
+    tallies[TALLY_ENERGY_S] = algebra_dot(f[0], f[0]);
+    tallies[TALLY_ENERGY_T] = algebra_dot(f[1], f[1]);
+    tallies[TALLY_CHARGE] = algebra_dot(f[0], f[1]);
+}
+
+/* In one pass, for leaves of any shape. */
+INLINE algebra whole_clover(site x, detour d)
+{
+    const hop back = hop_along(x, d.mu, -d.along.length), forth = d.end;
+    algebra f = zero_algebra();
+    KEEP_LOOP
+    for (int ahead = 0; ahead < 2; ahead++) {
+        real unused;
+        d.start = ahead ? stay() : back;
+        d.end = ahead ? forth : stay();
+        f = algebra_add(f, splat(1), leaf_pair(x, d, &unused));
+        if (!ahead)
+            f = transported(adjoint(load_link(d.along.field, x, back, stay(), d.mu)), f);
+    }
+    return f;
+}
+
 /* The charge from 5/3 F - (F(2x1) + F(1x2)) / 6. */
-INLINE void measure_improved_charge(const struct stencil_job *job, site x, int part, real *tallies)
+INLINE void improved_charge(const struct stencil_job *job, site x, int part, real *tallies)
 {
     algebra f = zero_algebra();
     KEEP_LOOP
@@ -73,12 +82,10 @@ INLINE void measure_improved_charge(const struct stencil_job *job, site x, int p
         for (int shape = 0; shape < 3; shape++) {
             const paths along = shape == 1 ? paths_of(job->pairs, 2) : paths_of(job->links, 1);
             const paths across = shape == 2 ? paths_of(job->pairs, 2) : paths_of(job->links, 1);
-            real unused;
             f = algebra_add(f, splat(shape == 0 ? 5.0 / 3 : -1.0 / 6),
-                            clover(x, plane_mu(part, temporal), plane_nu(part, temporal), along,
-                                   across, &unused));
+                            whole_clover(x, plane_detour(x, part, temporal, along, across)));
         }
-        tallies[TALLY_CHARGE] = algebra_dot(dual, f);
+        tallies[TALLY_IMPROVED_CHARGE] = algebra_dot(dual, f);
     }
 }
 

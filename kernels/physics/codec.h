@@ -60,12 +60,13 @@ INLINE int64_t magnitude_bits(double x)
     return (int64_t)(double_bits(x) & INT64_MAX);
 }
 
-INLINE double largest_magnitude(const double *site, int reals)
+/* Over the crew that shares the site. */
+INLINE double largest_magnitude(const double *site, int reals, int crew)
 {
     int64_t largest = 0;
-    for (int k = 0; k < reals; k++)
-        largest = magnitude_bits(site[k]) > largest ? magnitude_bits(site[k]) : largest;
-    const double_view view = {(uint64_t)largest};
+    FOR_CREW(k, reals, crew)
+    largest = magnitude_bits(site[k]) > largest ? magnitude_bits(site[k]) : largest;
+    const double_view view = {(uint64_t)crew_largest(largest, crew)};
     return view.value;
 }
 
@@ -78,18 +79,20 @@ INLINE void decode_half(double *__restrict site, const half_word *__restrict sto
         site[k] = largest * (int16_t)big_endian16(stored[2 + k]) / HALF_UNIT;
 }
 
-INLINE void encode_half(half_word *__restrict stored, const double *__restrict site, int reals)
+INLINE void encode_half(half_word *__restrict stored, const double *__restrict site, int reals,
+                        int crew)
 {
-    const double exact = largest_magnitude(site, reals);
+    const double exact = largest_magnitude(site, reals, crew);
     float largest = (float)exact;
     if (exact < FLT_MIN && largest < exact) /* rounded down, a subnormal could be far too small */
         largest += 0x1p-149F;
     const uint32_t scale = encode_single(largest);
+    FOR_CREW(once, 1, crew)
     memcpy(stored, &scale, sizeof scale);
     const double factor = largest > 0 ? HALF_UNIT / largest : 0;
     /* Adding 1.5 2^52 rounds to an integer, which is then in the low bits. */
-    for (int k = 0; k < reals; k++)
-        stored[2 + k] = big_endian16((uint16_t)double_bits(site[k] * factor + 0x1.8p52));
+    FOR_CREW(k, reals, crew)
+    stored[2 + k] = big_endian16((uint16_t)double_bits(site[k] * factor + 0x1.8p52));
 }
 
 INLINE void *site_in(const struct site_array *array, int s)
@@ -134,9 +137,9 @@ INLINE void encode_sites(const struct site_array *to, int first, int sites,
         FOR_TEAM (i, count)
             ((double *)stored)[i] = from[i];
     } else {
-        const int words = 2 + to->reals;
-        FOR_TEAM (s, sites)
-            encode_half((half_word *)spare + s * words, from + s * to->reals, to->reals);
+        const int words = 2 + to->reals, crew = crew_for(to->reals);
+        for (int s = team_rank() / crew; s < sites; s += TEAM_THREADS / crew)
+            encode_half((half_word *)spare + s * words, from + s * to->reals, to->reals, crew);
         team_sync();
         FOR_TEAM (i, sites * words)
             ((half_word *)stored)[i] = ((const half_word *)spare)[i];
@@ -155,7 +158,7 @@ INLINE void judge_range(uint8_t *verdicts, const struct site_array *to, int site
     if (!team_any(within >= 0))
         return;
     FOR_TEAM (s, sites) {
-        const double largest = largest_magnitude(values + s * to->reals, to->reals);
+        const double largest = largest_magnitude(values + s * to->reals, to->reals, 1);
         uint8_t *verdict = verdicts + 4 * s;
         if (magnitude_bits(largest) >= limit &&
             (verdict[0] | verdict[1] | verdict[2] | verdict[3]) <= VERDICT_ZERO)

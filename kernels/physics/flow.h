@@ -25,14 +25,6 @@ INLINE algebra loop_force(const struct stencil_job *job, site x, int mu, paths a
     return antihermitian_part(product(staples, adjoint(own_link(along.field, x, mu))));
 }
 
-/* A field in the algebra, brought to x from x - mu. */
-INLINE algebra from_behind(const void *field, const void *links, site x, int mu)
-{
-    const hop back = hop_along(x, mu, -1);
-    return transported(adjoint(load_link(links, x, back, stay(), mu)),
-                       load_algebra(field, x, back, mu));
-}
-
 INLINE algebra rectangle_force(const struct stencil_job *job, site x, int mu)
 {
     const paths links = paths_of(job->links, 1);
@@ -60,7 +52,8 @@ INLINE void advance_link(const struct stencil_job *job, site x, int mu, algebra 
             error = algebra_add(error, splat(stage->error_x), previous);
             error =
                 algebra_add(error, splat(stage->error_first), own_algebra(stage->x_first, x, mu));
-            tallies[0] = algebra_dot(error, error);
+            tallies[TALLY_FORCE2] = algebra_dot(z, z);
+            tallies[TALLY_ERROR2] = tallies[TALLY_LARGEST_ERROR2] = algebra_dot(error, error);
         }
     }
     if (stage->x_out)

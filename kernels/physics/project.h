@@ -146,12 +146,13 @@ INLINE cplx principal_root(cplx phase)
 }
 
 /* Newton-Schulz, U <- U - (U U^+ - 1) U / 2, squares the distance of a nearby matrix. */
-INLINE matrix polar_projection(matrix u, inspection seen, mask wanted)
+INLINE matrix polar_projection(matrix u, inspection seen, mask wanted, enum encoding to)
 {
+    const double rounding = to == ENCODING_SINGLE || to == ENCODING_HALF ? 1e-10 : 1e-17;
     KEEP_LOOP
     for (int iteration = 0; iteration < 5; iteration++) {
         u = matrix_add(u, splat(-0.5), product(seen.excess, u));
-        if (!any_lane(wanted & (seen.unitarity2 > splat(1e-17))))
+        if (!any_lane(wanted & (seen.unitarity2 > splat(rounding))))
             break;
         seen = inspect(u);
     }
@@ -187,7 +188,7 @@ INLINE void project_link(items it)
         /* Gram-Schmidt twice, since once loses orthogonality on a nearly singular link. */
         u = args->method == PROJECT_POLAR ? nearer : orthonormalised(u, inverse_root);
     }
-    u = args->method == PROJECT_POLAR ? polar_projection(u, seen, nonzero)
+    u = args->method == PROJECT_POLAR ? polar_projection(u, seen, nonzero, it.job->out.encoding)
                                       : orthonormalised(u, inverse_root);
     if (any_lane(negated(nonzero)))
         u = matrix_choose(nonzero, u, zero_matrix());

@@ -96,7 +96,7 @@ INLINE void run_batch(const struct site_job *job, struct batching batching, int 
     }
     if (job->parity != PARITY_BOTH && job->op != SITE_OUTER)
         clear_other_parity(it, sites);
-    if (job->verdicts)
+    if (job->verdicts && (job->op == SITE_CONVERT || job->op == SITE_SPINS))
         judge_range(job->verdicts + 4 * first, &job->out, sites, it.out);
     encode_sites(&job->out, first, sites, it.out, reshapes ? areas : second);
 }

@@ -70,6 +70,14 @@ INLINE void store_algebra(void *field, site x, int mu, algebra q)
     store_own(q.v, ALGEBRA_REALS, field, x, mu);
 }
 
+/* A field in the algebra, brought to x from x - mu. */
+INLINE algebra from_behind(const void *field, const void *links, site x, int mu)
+{
+    const hop back = hop_along(x, mu, -1);
+    return transported(adjoint(load_link(links, x, back, stay(), mu)),
+                       load_algebra(field, x, back, mu));
+}
+
 /* The way from x + start to x + end, both along mu, by a detour in direction nu. */
 typedef struct {
     paths along, across;

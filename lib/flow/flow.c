@@ -133,6 +133,26 @@ void flow_step(struct flow *flow, double step)
     }
 }
 
+/* The largest error of a link would let a weak field's E lose its digits. So the mean error also
+ * counts, relative to how far the links move, until that is lost in rounding. */
+static double error_of_step(const struct lattice *lattice, double step)
+{
+    const double relative_weight = 30;
+    double largest2 = 0, error2 = 0, force2 = 0;
+    for (int t = 0; t < lattice->dims[3]; t++) {
+        largest2 = fmax(largest2, lattice->slices[t][TALLY_LARGEST_ERROR2]);
+        error2 += lattice->slices[t][TALLY_ERROR2];
+        force2 += lattice->slices[t][TALLY_FORCE2];
+    }
+    const int *dims = lattice->dims;
+    const double lost = lattice->arithmetic == ARITHMETIC_DOUBLE ? 1e-11 : 1e-3;
+    const double rounding2 = 4.0 * dims[0] * dims[1] * dims[2] * dims[3] * lost * lost;
+    const double relative = sqrt(error2 / (step * step * force2 + rounding2));
+    /* The power makes both terms of third order in the step. */
+    const double weighted = relative_weight * pow(relative, 1.5);
+    return sqrt(largest2) > weighted ? sqrt(largest2) : weighted;
+}
+
 bool flow_try_step(struct flow *flow, double step, double tolerance, double *error)
 {
     const struct lattice *lattice = &flow->space->lattice;
@@ -145,15 +165,16 @@ bool flow_try_step(struct flow *flow, double step, double tolerance, double *err
         links = spare[stage % 2];
     }
     struct stencil_job job = stage_job(flow, &adaptive_scheme, last, step, links, spare[last % 2]);
-    double weights[3], error2 = 0;
+    double weights[3];
     scheme_error_weights(&adaptive_scheme, weights);
     job.stage.x_first = flow->space->fields[FLOW_X_FIRST];
     job.stage.error_z = weights[0] * step;
     job.stage.error_x = weights[1];
     job.stage.error_first = weights[2];
-    if (!lattice_largest(lattice, job, &error2))
+    lattice_run_counting(lattice, job);
+    if (!lattice_tally(lattice))
         return false;
-    *error = sqrt(error2);
+    *error = error_of_step(lattice, step);
     if (*error <= tolerance)
         swap(&flow->links, &spare[last % 2]);
     return true;

@@ -1,7 +1,6 @@
 #include "lib/flow/observables.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #define CHARGE_FACTOR (1 / (4 * M_PI * M_PI))
 
@@ -12,9 +11,10 @@ static double slice_volume(const struct lattice *lattice)
 
 /* A temporal plaquette counts half for each slice that it touches. At an open boundary the
  * spatial ones count half too, and the clover is left out. */
-static struct slice_sums sums_of_slice(const struct flow *flow, double (*tallies)[TALLIES], int t)
+static struct slice_sums sums_of_slice(const struct flow *flow, int t)
 {
     const struct lattice *lattice = &flow->space->lattice;
+    double(*tallies)[TALLIES] = lattice->slices;
     const int last = lattice->dims[3] - 1, before = t > 0 ? t - 1 : last;
     const double unit = 3 * lattice->colors * slice_volume(lattice);
     const bool open_before = flow->open_boundary && t == 0;
@@ -24,25 +24,30 @@ static struct slice_sums sums_of_slice(const struct flow *flow, double (*tallies
                             (open_after ? 0 : unit - tallies[t][TALLY_PLAQUETTE_T]);
     if (open_before || open_after)
         return (struct slice_sums){.plaquette_energy = spatial + temporal};
+    const bool rectangles_fit = !flow->open_boundary || (t >= 2 && t <= last - 2);
     return (struct slice_sums){2 * spatial + temporal, tallies[t][TALLY_ENERGY_S],
                                tallies[t][TALLY_ENERGY_T], CHARGE_FACTOR * tallies[t][TALLY_CHARGE],
-                               0};
+                               rectangles_fit ? CHARGE_FACTOR * tallies[t][TALLY_IMPROVED_CHARGE]
+                                              : 0};
 }
 
-static bool measure_improved(const struct flow *flow, double (*tallies)[TALLIES],
-                             struct slice_sums *slices)
+/* Between steps the spare links and X hold nothing, so the leaves go there. */
+static void launch_measurement(const struct flow *flow, bool improved)
 {
     const struct lattice *lattice = &flow->space->lattice;
+    void *const *fields = flow->space->fields;
+    struct stencil_job job = {.stencil = STENCIL_LEAVES,
+                              .links = flow->links,
+                              .pairs = fields[FLOW_PAIRS],
+                              .leaves = {fields[FLOW_LINKS_A], fields[FLOW_X]}};
+    lattice_run_counting(lattice, job);
+    job.stencil = STENCIL_CLOVERS;
+    lattice_run_counting(lattice, job);
+    if (!improved)
+        return;
     flow_pair_links(flow, flow->links);
-    const struct stencil_job job = {.stencil = STENCIL_IMPROVED_CHARGE,
-                                    .links = flow->links,
-                                    .pairs = flow->space->fields[FLOW_PAIRS]};
-    if (!lattice_sum(lattice, job, tallies))
-        return false;
-    const int reach = flow->open_boundary ? 2 : 0;
-    for (int t = reach; t < lattice->dims[3] - reach; t++)
-        slices[t].improved_charge = CHARGE_FACTOR * tallies[t][TALLY_CHARGE];
-    return true;
+    job.stencil = STENCIL_IMPROVED_CHARGE;
+    lattice_run_counting(lattice, job);
 }
 
 static struct slice_sums bulk_of(const struct lattice *lattice, const struct slice_sums *slices,
@@ -68,18 +73,16 @@ bool measure(const struct flow *flow, bool improved, int margin, struct observab
 {
     const struct lattice *lattice = &flow->space->lattice;
     const int count = lattice->dims[3];
-    double(*tallies)[TALLIES] = must(calloc((size_t)count, sizeof *tallies));
-    const struct stencil_job job = {.stencil = STENCIL_MEASURE, .links = flow->links};
-    bool measured = lattice_sum(lattice, job, tallies);
+    launch_measurement(flow, improved);
+    if (!lattice_tally(lattice))
+        return false;
     double traces = 0;
     for (int t = 0; t < count; t++) {
-        slices[t] = sums_of_slice(flow, tallies, t);
-        traces += tallies[t][TALLY_PLAQUETTE_S] + tallies[t][TALLY_PLAQUETTE_T];
+        slices[t] = sums_of_slice(flow, t);
+        traces += lattice->slices[t][TALLY_PLAQUETTE_S] + lattice->slices[t][TALLY_PLAQUETTE_T];
     }
-    measured = measured && (!improved || measure_improved(flow, tallies, slices));
-    free(tallies);
     const double plaquettes = slice_volume(lattice) * (6 * count - (flow->open_boundary ? 3 : 0));
     *result = (struct observables){traces / (lattice->colors * plaquettes),
                                    bulk_of(lattice, slices, margin)};
-    return measured;
+    return true;
 }

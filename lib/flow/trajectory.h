@@ -7,7 +7,7 @@
 #define UNTIL_NAMES "t0|w0"
 enum until { UNTIL_T0, UNTIL_W0, UNTIL_TIME };
 
-#define DEFAULT_TOLERANCE 1e-3
+#define DEFAULT_TOLERANCE 0.01
 
 struct course {
     enum until until;

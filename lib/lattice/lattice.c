@@ -1,6 +1,5 @@
 #include "lib/lattice/lattice.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,17 +34,22 @@ bool lattice_open(struct lattice *lattice)
 {
     const struct backend *device = lattice->device;
     struct layout *layout = &lattice->layout;
-    lattice->host_tables = malloc(layout->table_bytes);
-    lattice->device_tables = device->allocate(MEMORY_DEVICE, layout->table_bytes);
-    lattice->tallies =
-        device->allocate(MEMORY_SHARED, (size_t)layout->tile_count * TALLIES * sizeof(double));
-    if (!lattice->host_tables || !lattice->device_tables || !lattice->tallies)
-        return false;
-    layout_fill(layout, &lattice->kernels->tiling, lattice->host_tables);
-    lattice->tiles = layout->tiles;
-    device->copy(lattice->device_tables, lattice->host_tables, layout->table_bytes);
-    layout_move(layout, lattice->device_tables);
-    return device_finish(device);
+    const size_t tally_bytes = (size_t)layout->tile_count * sizeof *lattice->slices;
+    void *tables = malloc(layout->table_bytes);
+    lattice->tables = device->allocate(MEMORY_DEVICE, layout->table_bytes);
+    lattice->tile_tallies = device->allocate(MEMORY_DEVICE, tally_bytes);
+    lattice->slices =
+        device->allocate(MEMORY_SHARED, (size_t)layout->dims[3] * sizeof *lattice->slices);
+    bool opened = tables && lattice->tables && lattice->tile_tallies && lattice->slices;
+    if (opened) {
+        layout_fill(layout, &lattice->kernels->tiling, tables);
+        device->copy(lattice->tables, tables, layout->table_bytes);
+        device->clear(lattice->tile_tallies, tally_bytes);
+        layout_move(layout, lattice->tables);
+        opened = device_finish(device);
+    }
+    free(tables);
+    return opened;
 }
 
 void *lattice_new_field(const struct lattice *lattice, enum content content)
@@ -68,10 +72,10 @@ void lattice_free_field(const struct lattice *lattice, void *field)
 
 void lattice_close(struct lattice *lattice)
 {
-    free(lattice->host_tables);
-    lattice_free_field(lattice, lattice->device_tables);
-    if (lattice->tallies)
-        lattice->device->release(MEMORY_SHARED, lattice->tallies);
+    lattice_free_field(lattice, lattice->tables);
+    lattice_free_field(lattice, lattice->tile_tallies);
+    if (lattice->slices)
+        lattice->device->release(MEMORY_SHARED, lattice->slices);
     *lattice = (struct lattice){0};
 }
 
@@ -81,33 +85,15 @@ void lattice_run(const struct lattice *lattice, struct stencil_job job)
     lattice->kernels->run(&lattice->layout, &job);
 }
 
-static bool run_with_tallies(const struct lattice *lattice, struct stencil_job job)
+void lattice_run_counting(const struct lattice *lattice, struct stencil_job job)
 {
-    job.tallies = lattice->tallies;
+    job.tallies = lattice->tile_tallies;
     lattice_run(lattice, job);
+}
+
+bool lattice_tally(const struct lattice *lattice)
+{
+    lattice->kernels->collect(&lattice->layout,
+                              &(struct tally_job){lattice->tile_tallies, lattice->slices});
     return device_finish(lattice->device);
-}
-
-bool lattice_sum(const struct lattice *lattice, struct stencil_job job, double (*slices)[TALLIES])
-{
-    if (!run_with_tallies(lattice, job))
-        return false;
-    memset(slices, 0, (size_t)lattice->dims[3] * sizeof *slices);
-    for (size_t tile = 0; tile < (size_t)lattice->layout.tile_count; tile++)
-        for (size_t k = 0; k < TALLIES; k++)
-            slices[lattice->tiles[tile].corner[3]][k] += lattice->tallies[tile * TALLIES + k];
-    return true;
-}
-
-bool lattice_largest(const struct lattice *lattice, struct stencil_job job, double *largest)
-{
-    if (!run_with_tallies(lattice, job))
-        return false;
-    *largest = 0;
-    for (size_t tile = 0; tile < (size_t)lattice->layout.tile_count; tile++) {
-        const double tally = lattice->tallies[tile * TALLIES];
-        if (tally > *largest || isnan(tally))
-            *largest = tally;
-    }
-    return true;
 }

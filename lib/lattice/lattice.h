@@ -9,10 +9,10 @@ struct lattice {
     const struct stencil_launcher *kernels;
     int dims[4], colors;
     enum arithmetic arithmetic;
-    struct layout layout;     /* its tables are on the device */
-    const struct tile *tiles; /* the host's copy */
-    void *host_tables, *device_tables;
-    double *tallies;
+    struct layout layout; /* its tables are on the device */
+    void *tables;
+    double *tile_tallies;
+    double (*slices)[TALLIES]; /* see lattice_tally */
 };
 
 enum content { CONTENT_LINKS, CONTENT_ALGEBRA };
@@ -34,14 +34,11 @@ void *lattice_new_field(const struct lattice *lattice, enum content content);
 void lattice_free_field(const struct lattice *lattice, void *field);
 void lattice_close(struct lattice *lattice);
 
-/* Launches the stencil on every site. */
+/* Launches the stencil on every site. The second keeps its tallies too. */
 void lattice_run(const struct lattice *lattice, struct stencil_job job);
+void lattice_run_counting(const struct lattice *lattice, struct stencil_job job);
 
-/* These wait for it too, and combine its tallies in a fixed order: into the sums over each time
- * slice, or into the largest first tally. */
-MUST_CHECK bool lattice_sum(const struct lattice *lattice, struct stencil_job job,
-                            double (*slices)[TALLIES]);
-MUST_CHECK bool lattice_largest(const struct lattice *lattice, struct stencil_job job,
-                                double *largest);
+/* Waits, and leaves the latest tallies of each time slice in `slices`. */
+MUST_CHECK bool lattice_tally(const struct lattice *lattice);
 
 #endif

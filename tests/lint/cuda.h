@@ -17,7 +17,7 @@ unsigned __byte_perm(unsigned a, unsigned b, unsigned selector);
 long long __double_as_longlong(double x);
 double __longlong_as_double(long long bits);
 double rsqrt(double x);
-double __shfl_xor_sync(unsigned lanes, double value, int distance);
+template <class T> T __shfl_xor_sync(unsigned lanes, T value, int distance);
 template <class T> T __ldg(const T *at);
 template <class T> T __ldcs(const T *at);
 template <class T> void __stcs(T *at, T value);
