@@ -3,10 +3,13 @@
 #include "lib/base/input.h"
 #include "lib/base/text.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
+#define DIGITS "0123456789"
 
 struct rows *rows_open(const char *path)
 {
@@ -50,24 +53,87 @@ static enum next read_line(struct rows *rows)
     return length > 0 || !feof(rows->file) ? NEXT_FOUND : NEXT_END;
 }
 
-static bool split_line(struct rows *rows)
+/* As typed or pasted from a document: a no-break space, and a minus sign. */
+static void simplify_characters(char *text)
 {
-    char *text = rows->text, *rest = NULL;
-    if (strncmp(text, BYTE_ORDER_MARK, 3) == 0)
-        text += 3;
-    char *hash = strchr(text, '#');
-    rows->comment = hash ? hash + 1 : NULL;
-    if (hash)
-        *hash = '\0';
-    const char *separators = strchr(text, ';') ? "; \t\"" : ", \t\"";
+    static const struct {
+        const char *fancy, *plain;
+    } forms[] = {{BYTE_ORDER_MARK, ""}, {"\xc2\xa0", " "}, {"\xe2\x88\x92", "-"}};
+    for (size_t i = 0; i < COUNT_OF(forms); i++)
+        for (char *at = text; (at = strstr(at, forms[i].fancy));) {
+            const char *rest = at + strlen(forms[i].fancy);
+            at = mempcpy(at, forms[i].plain, strlen(forms[i].plain));
+            memmove(at, rest, strlen(rest) + 1);
+        }
+}
+
+/* Whether the mark might separate thousands, as in 1,234. */
+static bool may_group_digits(const char *cell, char mark)
+{
+    cell += *cell == '-' || *cell == '+';
+    const size_t whole = strspn(cell, DIGITS);
+    return whole >= 1 && whole <= 3 && *cell != '0' && cell[whole] == mark &&
+           strspn(cell + whole + 1, DIGITS) == 3 && cell[whole + 4] == '\0';
+}
+
+/* Between tabs, commas belong to the numbers if each stands between digits and none has a point. */
+static bool commas_separate(const char *text)
+{
+    if (strchr(text, ';'))
+        return false;
+    for (const char *at = text; (at = strchr(at, ',')); at++)
+        if (at == text || !isdigit((unsigned char)at[-1]) || !isdigit((unsigned char)at[1]))
+            return true;
+    const char *tab = strchr(text + strspn(text, " \t"), '\t');
+    return !tab || tab[strspn(tab, " \t")] == '\0' || strchr(text, '.');
+}
+
+static bool split_cells(struct rows *rows, char *text)
+{
+    const char *separators = commas_separate(text) ? ",; \t\"" : "; \t\"";
+    bool quoted = false;
+    rows->decimal_comma = strchr(text, ';') != NULL;
     rows->count = 0;
-    for (char *cell = strtok_r(text, separators, &rest); cell;
-         cell = strtok_r(NULL, separators, &rest)) {
+    for (bool more = true; more;) {
+        char *cell = text;
+        text += strcspn(text, quoted ? "; \t\"" : separators);
+        quoted ^= *text == '"';
+        more = *text != '\0';
+        *text++ = '\0';
+        if (*cell == '\0')
+            continue;
         if (rows->count == ROW_CELLS_LIMIT)
             return fail("more than %d columns", ROW_CELLS_LIMIT);
         rows->cells[rows->count++] = cell;
+        rows->decimal_comma |= strchr(cell, ',') && !may_group_digits(cell, ',');
     }
     return true;
+}
+
+/* A spreadsheet quotes a comment, and pads it with empty cells. */
+static char *trimmed_comment(char *text)
+{
+    text += strspn(text, "# \t");
+    for (size_t length = strlen(text); length > 0 && strchr(",; \t\"", text[length - 1]);)
+        text[--length] = '\0';
+    return text;
+}
+
+static bool split_line(struct rows *rows)
+{
+    simplify_characters(rows->text);
+    char *hash = strchr(rows->text, '#');
+    rows->comment = hash ? trimmed_comment(hash + 1) : NULL;
+    if (hash)
+        *hash = '\0';
+    return split_cells(rows, rows->text);
+}
+
+bool rows_split_comment(struct rows *rows)
+{
+    for (char *at = rows->comment; (at = strpbrk(at, ",\""));)
+        *at = ' ';
+    return split_cells(rows, rows->comment);
 }
 
 enum next rows_next(struct rows *rows)
@@ -89,12 +155,24 @@ bool rows_number(const struct rows *rows, int cell, double *value)
     char plain[64];
     size_t length = 0;
     for (const char *c = rows->cells[cell]; *c; c++) {
-        if (length == sizeof plain - 1 || *c == 'x' || *c == 'X')
+        if (length == sizeof plain - 1 || *c == 'x' || *c == 'X' ||
+            (*c == ',' && !rows->decimal_comma))
             return false;
         plain[length++] = (char)(*c == ',' ? '.' : *c == 'D' || *c == 'd' ? 'e' : *c);
     }
     plain[length] = '\0';
     return parse_real(plain, value);
+}
+
+bool rows_integer(const struct rows *rows, int cell, int64_t *value)
+{
+    const char *text = rows->cells[cell];
+    double real = 0;
+    if (may_group_digits(text, '.') || may_group_digits(text, ',') ||
+        !rows_number(rows, cell, &real) || real != floor(real) || fabs(real) >= 0x1p53)
+        return false;
+    *value = (int64_t)real;
+    return true;
 }
 
 void rows_close(struct rows *rows)

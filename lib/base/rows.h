@@ -1,14 +1,16 @@
 /* The lines of a text file, cut into cells, however it was typed or saved.
  *
  * Lines may end in LF, CRLF or CR, and a byte order mark is skipped. Cells are separated by
- * semicolons if the line has any, else by tabs, commas and spaces, and may be quoted. Lines without
- * cells are skipped.
+ * semicolons, tabs, spaces and commas, and may be quoted. A comma is a decimal one instead in
+ * quotes, on a line with semicolons, or between tabs on a line without points. Empty lines are
+ * skipped.
  */
 #ifndef LIB_BASE_ROWS_H
 #define LIB_BASE_ROWS_H
 
 #include "lib/base/message.h"
 
+#include <stdint.h>
 #include <stdio.h>
 
 enum { ROW_BYTES_LIMIT = 1 << 16, ROW_CELLS_LIMIT = 256 };
@@ -19,7 +21,8 @@ struct rows {
     long line; /* the current one's number, from 1 */
     char *cells[ROW_CELLS_LIMIT];
     int count;
-    const char *comment; /* what follows a '#' on the line, or NULL */
+    char *comment;      /* what follows a '#' on the line, without padding, or NULL */
+    bool decimal_comma; /* the line shows that its commas do not separate thousands */
     char text[ROW_BYTES_LIMIT];
 };
 
@@ -29,8 +32,14 @@ struct rows *rows_open(const char *path);
 /* Finds the next line that has cells or a comment. */
 MUST_CHECK enum next rows_next(struct rows *rows);
 
-/* Reads a finite number, with Fortran's D or, between semicolons, a decimal comma. */
+/* Makes the words of the line's comment its cells. That uses the comment up. */
+MUST_CHECK bool rows_split_comment(struct rows *rows);
+
+/* Reads a finite number, which may have Fortran's D or a decimal comma. */
 bool rows_number(const struct rows *rows, int cell, double *value);
+
+/* Takes 12 and 12.0, but not 12.000, which may be twelve thousand. */
+bool rows_integer(const struct rows *rows, int cell, int64_t *value);
 
 /* Puts the file's name and the line's number before the recorded failure. False. */
 bool rows_fail(const struct rows *rows);
