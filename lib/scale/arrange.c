@@ -1,0 +1,181 @@
+#include "lib/scale/arrange.h"
+
+#include "lib/base/input.h"
+#include "lib/format/metadata.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define DIGITS "0123456789"
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* The name with a star for its number: the first digits that cannot change without changing it. */
+static char *without_number(const char *path)
+{
+    int64_t number = 0, changed = 0;
+    const bool numbered = number_in_name(path, &number);
+    for (const char *at = base_name(path); numbered && *(at += strcspn(at, DIGITS));
+         at += strspn(at, DIGITS)) {
+        const int before = (int)(at - path);
+        const char *after = at + strspn(at, DIGITS);
+        char *probe = formatted("%.*s%d%s", before, path, !number, after);
+        const bool is_number = number_in_name(probe, &changed) && changed != number;
+        free(probe);
+        if (is_number)
+            return formatted("%.*s*%s", before, path, after);
+    }
+    return copy_of(path);
+}
+
+static char *replica_of(const struct configuration *member, enum replica_rule rule)
+{
+    if (rule == REPLICA_NAME)
+        return without_number(member->field);
+    if (rule == REPLICA_DIRECTORY)
+        return formatted("%.*s*", (int)(base_name(member->table) - member->table), member->table);
+    return copy_of(rule == REPLICA_FILE ? member->table : "");
+}
+
+static int by_place(const void *first, const void *second)
+{
+    const struct configuration *a = first, *b = second;
+    const int keys[] = {strverscmp(a->replica, b->replica), COMPARE(a->number, b->number),
+                        COMPARE(flow_start(a), flow_start(b)), strverscmp(a->table, b->table),
+                        COMPARE(a->line, b->line)};
+    for (size_t k = 0; k < COUNT_OF(keys); k++)
+        if (keys[k] != 0)
+            return keys[k];
+    return 0;
+}
+
+bool starts_replica(const struct ensemble *ensemble, size_t index)
+{
+    return index == 0 ||
+           strcmp(ensemble->members[index].replica, ensemble->members[index - 1].replica) != 0;
+}
+
+/* The energies at the joint show that it is the same field, even if it was saved as floats. */
+static bool resumes(const struct configuration *earlier, const struct configuration *later)
+{
+    size_t joint = earlier->count - 1;
+    while (joint > 0 && earlier->points[joint - 1].time == flow_end(earlier))
+        joint--;
+    const double energy = earlier->points[joint].values[0];
+    return flow_start(later) == flow_end(earlier) && flow_end(later) > flow_end(earlier) &&
+           fabs(later->points[0].values[0] - energy) <= 1e-4 * fabs(energy);
+}
+
+static bool join(struct configuration *earlier, struct configuration *later)
+{
+    if (!resumes(earlier, later)) {
+        record_failure("at line %ld is a duplicate of that in %.200s, line %ld, and does not "
+                       "resume its flow; for separate runs use --replicas",
+                       later->line, earlier->table, earlier->line);
+        return configuration_fail(later);
+    }
+    for (size_t i = 0; i < later->count; i++)
+        if (later->points[i].time > flow_start(later))
+            configuration_add(earlier, later->points[i]);
+    configuration_free(later);
+    return true;
+}
+
+static void close_gaps(struct ensemble *ensemble)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < ensemble->count; i++)
+        if (ensemble->members[i].points)
+            ensemble->members[kept++] = ensemble->members[i];
+    ensemble->count = kept;
+}
+
+static bool join_flows(struct ensemble *ensemble)
+{
+    struct configuration *earlier = ensemble->members;
+    for (size_t i = 1; i < ensemble->count; i++) {
+        struct configuration *later = &ensemble->members[i];
+        if (later->number != earlier->number || strcmp(later->replica, earlier->replica) != 0)
+            earlier = later;
+        else if (!join(earlier, later))
+            return false;
+    }
+    close_gaps(ensemble);
+    return true;
+}
+
+static bool cut(struct ensemble *ensemble, const struct arrangement *arrangement)
+{
+    for (size_t start = 0, end = 0; start < ensemble->count; start = end) {
+        size_t kept = start;
+        do
+            kept += ensemble->members[end++].number < arrangement->first;
+        while (end < ensemble->count && !starts_replica(ensemble, end));
+        kept += (size_t)arrangement->skip;
+        if (kept >= end) {
+            record_failure("is the last of %zu, and --first and --skip leave none", end - start);
+            return configuration_fail(&ensemble->members[end - 1]);
+        }
+        for (size_t i = start; i < kept; i++)
+            configuration_free(&ensemble->members[i]);
+    }
+    close_gaps(ensemble);
+    return true;
+}
+
+static int by_points(const struct configuration *a, const struct configuration *b)
+{
+    return a->count != b->count ? COMPARE(a->count, b->count)
+                                : memcmp((const char *)a->points, (const char *)b->points,
+                                         a->count * sizeof *a->points);
+}
+
+static int by_content(const void *first, const void *second, void *members)
+{
+    const struct configuration *a = (struct configuration *)members + *(const size_t *)first;
+    const struct configuration *b = (struct configuration *)members + *(const size_t *)second;
+    const int points = by_points(a, b), field = points ? points : strcmp(a->field, b->field);
+    return field ? field : COMPARE(a, b);
+}
+
+static bool from_one_file(const struct configuration *a, const struct configuration *b)
+{
+    return strcmp(a->field, b->field) == 0 && a->field[0] && strcmp(a->field, input_name("-")) != 0;
+}
+
+size_t count_twins(const struct ensemble *ensemble, const struct configuration *pair[2])
+{
+    size_t *order = must(calloc(ensemble->count, sizeof *order)), twins = 0;
+    for (size_t i = 0; i < ensemble->count; i++)
+        order[i] = i;
+    qsort_r(order, ensemble->count, sizeof *order, by_content, ensemble->members);
+    for (size_t i = 1; i < ensemble->count; i++) {
+        const struct configuration *a = &ensemble->members[order[i - 1]];
+        const struct configuration *b = &ensemble->members[order[i]];
+        if (by_points(a, b) == 0 && (twins++ == 0 || from_one_file(a, b)))
+            pair[0] = a, pair[1] = b;
+    }
+    free(order);
+    return twins;
+}
+
+/* qcd-wflow gives a file that is named twice two numbers. */
+static bool check_files(const struct ensemble *ensemble)
+{
+    const struct configuration *pair[2];
+    if (count_twins(ensemble, pair) == 0 || !from_one_file(pair[0], pair[1]))
+        return true;
+    record_failure("is a duplicate of configuration %" PRId64
+                   " in %.200s: the same file, with the same measurements",
+                   pair[0]->number, pair[0]->table);
+    return configuration_fail(pair[1]);
+}
+
+bool ensemble_arrange(struct ensemble *ensemble, const struct arrangement *arrangement)
+{
+    for (size_t i = 0; i < ensemble->count; i++)
+        ensemble->members[i].replica = replica_of(&ensemble->members[i], arrangement->rule);
+    qsort(ensemble->members, ensemble->count, sizeof *ensemble->members, by_place);
+    return join_flows(ensemble) && cut(ensemble, arrangement) && check_files(ensemble);
+}

@@ -1,0 +1,29 @@
+/* Puts the flows that were read in the order of their Markov chains. */
+#ifndef LIB_SCALE_ARRANGE_H
+#define LIB_SCALE_ARRANGE_H
+
+#include "lib/scale/ensemble.h"
+
+/* What the members of a replica share: the table's file, the table's directory, or the name of
+ * the field's file apart from its number. */
+#define REPLICA_NAMES "file|directory|name"
+enum replica_rule { REPLICA_FILE, REPLICA_DIRECTORY, REPLICA_NAME, REPLICA_SINGLE };
+
+struct arrangement {
+    enum replica_rule rule;
+    int first; /* lower numbers are left out, */
+    int skip;  /* and then this many more of each replica */
+};
+
+/* Sorts by replica and number, joins a resumed flow to its beginning, refuses duplicates, and
+ * makes the thermalisation cut. At least one member of each replica is left. */
+MUST_CHECK bool ensemble_arrange(struct ensemble *ensemble, const struct arrangement *arrangement);
+
+/* Of an arranged ensemble. */
+bool starts_replica(const struct ensemble *ensemble, size_t index);
+
+/* How many members have exactly the measurements of an earlier one, and one such pair, which is of
+ * one field's file if any is. */
+size_t count_twins(const struct ensemble *ensemble, const struct configuration *pair[2]);
+
+#endif

@@ -1,0 +1,111 @@
+#include "lib/scale/crossing.h"
+
+#include "lib/scale/curve.h"
+
+#include <math.h>
+
+static const char *const curve_names[] = {"t2E", "W"}, *const scale_names[] = {"t0", "w0"};
+
+/* The mean if each flow went on in a straight line. It serves only for advice. */
+static double continued_mean(const struct ensemble *ensemble, enum quantity quantity, double time)
+{
+    double sum = 0;
+    for (size_t i = 0; i < ensemble->count; i++) {
+        const struct configuration *member = &ensemble->members[i];
+        const double end = flow_end(member), back = 0.1 * (end - flow_start(member));
+        const double value = curve_value(member, quantity, fmin(time, end));
+        sum += value;
+        if (time > end && back > 0)
+            sum += (value - curve_value(member, quantity, end - back)) * (time - end) / back;
+    }
+    return sum / (double)ensemble->count;
+}
+
+static bool fail_too_short(const struct ensemble *ensemble, enum quantity quantity,
+                           double reference)
+{
+    enum { MOST_TRIALS = 40 };
+    const double growth = 1.15, safety = 1.25;
+    const struct configuration *shortest = first_to_end(ensemble);
+    const double end = flow_end(shortest);
+    record_failure("ends at t = %g, where the mean %s is %.4g and has not reached %g, so %s is not "
+                   "bracketed",
+                   end, curve_names[quantity], curve_mean(ensemble, quantity, end, NULL), reference,
+                   scale_names[quantity]);
+    double needed = fmax(end, 0.1);
+    int trial = 0;
+    for (; trial < MOST_TRIALS && continued_mean(ensemble, quantity, needed) < reference; trial++)
+        needed *= growth;
+    size_t too_short = 0;
+    for (size_t i = 0; i < ensemble->count; i++)
+        too_short += flow_end(&ensemble->members[i]) < needed;
+    if (trial < MOST_TRIALS)
+        record_failure("%s; qcd-wflow --time %g, counted from t = 0, should do (%zu of %zu "
+                       "configurations need it)",
+                       last_failure().text, ceil(10 * safety * needed) / 10, too_short,
+                       ensemble->count);
+    else
+        record_failure("%s; it is not rising towards that, so try a much longer qcd-wflow --time, "
+                       "or a lower --ref",
+                       last_failure().text);
+    return configuration_fail(shortest);
+}
+
+static bool check_start(const struct ensemble *ensemble, enum quantity quantity, double reference)
+{
+    const struct configuration *latest = last_to_start(ensemble);
+    const double start = flow_start(latest), end = flow_end(first_to_end(ensemble));
+    if (start <= end && curve_mean(ensemble, quantity, start, NULL) < reference)
+        return true;
+    if (start > end)
+        record_failure("starts at t = %g, after another has ended at t = %g", start, end);
+    else
+        record_failure("starts at t = %g, where the mean %s has already reached %g", start,
+                       curve_names[quantity], reference);
+    record_failure("%s, so %s is not bracketed; add the table of its earlier flow",
+                   last_failure().text, scale_names[quantity]);
+    return configuration_fail(latest);
+}
+
+static double bisect(const struct ensemble *ensemble, enum quantity quantity, double reference,
+                     double below, double above)
+{
+    enum { HALVINGS = 52 };
+    for (int i = 0; i < HALVINGS; i++) {
+        const double middle = (below + above) / 2;
+        *(curve_mean(ensemble, quantity, middle, NULL) < reference ? &below : &above) = middle;
+    }
+    return above;
+}
+
+static double mean_slope(const struct ensemble *ensemble, enum quantity quantity, double time)
+{
+    const double before = fmax(time * (1 - 1e-5), flow_start(last_to_start(ensemble)));
+    const double after = fmin(time * (1 + 1e-5), flow_end(first_to_end(ensemble)));
+    return (curve_mean(ensemble, quantity, after, NULL) -
+            curve_mean(ensemble, quantity, before, NULL)) /
+           (after - before);
+}
+
+bool find_crossing(const struct ensemble *ensemble, enum quantity quantity, double reference,
+                   double *time, double *deviations)
+{
+    if (!check_start(ensemble, quantity, reference))
+        return false;
+    const struct configuration *grid = first_to_end(ensemble);
+    double below = flow_start(last_to_start(ensemble));
+    for (size_t row = 0; row < grid->count; row++) {
+        const double above = fmax(below, grid->points[row].time);
+        if (curve_mean(ensemble, quantity, above, NULL) < reference) {
+            below = above;
+            continue;
+        }
+        *time = bisect(ensemble, quantity, reference, below, above);
+        const double slope = mean_slope(ensemble, quantity, *time);
+        curve_mean(ensemble, quantity, *time, deviations);
+        for (size_t i = 0; i < ensemble->count; i++)
+            deviations[i] /= -slope;
+        return true;
+    }
+    return fail_too_short(ensemble, quantity, reference);
+}

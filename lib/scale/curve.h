@@ -1,0 +1,18 @@
+/* A configuration's measurements between the rows of its table.
+ *
+ * t^2 E is Hermite's polynomial through the nearest rows, whose slopes are W / t. W and Q are
+ * Lagrange's through their own columns, since a derivative would amplify a table's rounding.
+ */
+#ifndef LIB_SCALE_CURVE_H
+#define LIB_SCALE_CURVE_H
+
+#include "lib/scale/ensemble.h"
+
+/* `time` must lie within the configuration's flow. */
+double curve_value(const struct configuration *configuration, enum quantity quantity, double time);
+
+/* The mean over the ensemble. Unless `deviations` is NULL, it gets each member's from the mean. */
+double curve_mean(const struct ensemble *ensemble, enum quantity quantity, double time,
+                  double *deviations);
+
+#endif

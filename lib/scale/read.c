@@ -1,0 +1,220 @@
+#include "lib/scale/read.h"
+
+#include "lib/base/rows.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum { COLUMN_CFG, COLUMN_TIME, COLUMN_VALUES, COLUMNS = COLUMN_VALUES + POINT_VALUES };
+
+struct reading {
+    struct ensemble *ensemble;
+    struct rows *rows;
+    bool slices;
+    const char *names[COLUMNS]; /* NULL after the last */
+    int places[COLUMNS];
+    int width;       /* of the table; 0 before the first header */
+    bool unfinished; /* "# end" is still to come */
+    bool has_setup;
+    char *field;                   /* from the latest "# input" */
+    bool awaits_rows;              /* of that field */
+    struct configuration *current; /* NULL between two */
+};
+
+static int place_of(const struct rows *rows, const char *name, int from)
+{
+    for (int i = from; i < rows->count; i++)
+        if (strcasecmp(rows->cells[i], name) == 0)
+            return i;
+    return -1;
+}
+
+static bool is_header(const struct rows *rows)
+{
+    return place_of(rows, "cfg", 0) >= 0 && place_of(rows, "t", 0) >= 0;
+}
+
+static bool take_header(struct reading *reading)
+{
+    const struct rows *rows = reading->rows;
+    if (reading->unfinished)
+        return fail("a table starts, but the one before it is cut short: it has no '# end'");
+    if ((place_of(rows, "x0", 0) >= 0) != reading->slices)
+        return fail(reading->slices
+                        ? "--ms-dat needs the time slices that qcd-wflow --slices writes"
+                        : "these are time slices, for --ms-dat; the scales need qcd-wflow --table");
+    for (int k = 0; k < COLUMNS && reading->names[k]; k++) {
+        const char *name = reading->names[k];
+        reading->places[k] = place_of(rows, name, 0);
+        if (reading->places[k] < 0)
+            return fail("the table has no column %s%s", name,
+                        strcmp(name, "Q_imp") == 0 ? "; qcd-wflow --improved writes it" : "");
+        if (place_of(rows, name, reading->places[k] + 1) >= 0)
+            return fail("the table has two columns named %s", name);
+    }
+    reading->width = rows->count;
+    reading->unfinished = true;
+    reading->has_setup = false;
+    return true;
+}
+
+static bool take_setup(struct reading *reading)
+{
+    struct ensemble *ensemble = reading->ensemble;
+    struct setup setup;
+    if (!setup_parse(&setup, reading->rows->cells, reading->rows->count))
+        return false;
+    reading->has_setup = true;
+    if (ensemble->count == 0)
+        ensemble->setup = setup;
+    if (setup_equal(&setup, &ensemble->setup))
+        return true;
+    char *found = setup_description(&setup), *expected = setup_description(&ensemble->setup);
+    record_failure("mixed lattices or actions: %.200s is %s, but %.200s, line %ld, is %s",
+                   reading->field[0] ? reading->field : "this field", found,
+                   ensemble->members[0].table, ensemble->members[0].line, expected);
+    free(found), free(expected);
+    return false;
+}
+
+/* Ends a field's rows. `next` names the one that follows, or is NULL. */
+static bool change_field(struct reading *reading, const char *next)
+{
+    if (reading->awaits_rows)
+        return fail("there are no rows for %.200s", reading->field);
+    free(reading->field);
+    reading->field = copy_of(next ? next : "");
+    reading->current = NULL;
+    reading->awaits_rows = reading->unfinished = next != NULL;
+    return true;
+}
+
+static bool take_comment(struct reading *reading)
+{
+    struct rows *rows = reading->rows;
+    const size_t keyword = strlen("input ");
+    if (reading->width > 0 && strncasecmp(rows->comment, "input ", keyword) == 0)
+        return change_field(reading, rows->comment + keyword);
+    if (!rows_split_comment(rows))
+        return true; /* so many words are somebody's remark */
+    if (is_header(rows))
+        return take_header(reading);
+    if (rows->count == 1 && strcasecmp(rows->cells[0], "end") == 0)
+        return change_field(reading, NULL);
+    if (rows->count > 1 && strcasecmp(rows->cells[0], "field") == 0 && strchr(rows->cells[1], '='))
+        return take_setup(reading);
+    return true;
+}
+
+static bool read_cells(const struct reading *reading, int64_t *number, struct point *point)
+{
+    const struct rows *rows = reading->rows;
+    if (rows->count != reading->width)
+        return fail("%d values under %d column names: the row is cut short or was changed",
+                    rows->count, reading->width);
+    if (!rows_integer(rows, reading->places[COLUMN_CFG], number) || *number < 0)
+        return fail("'%.40s' in column cfg is not a plain whole number from 0 up",
+                    rows->cells[reading->places[COLUMN_CFG]]);
+    for (int k = COLUMN_TIME; k < COLUMNS && reading->names[k]; k++) {
+        /* No flow gets near the bound, and squares and their sums stay finite below it. */
+        double *value = k == COLUMN_TIME ? &point->time : &point->values[k - COLUMN_VALUES];
+        if (!rows_number(rows, reading->places[k], value) || fabs(*value) > 1e30)
+            return fail("'%.40s' in column %s is not a usable number",
+                        rows->cells[reading->places[k]], reading->names[k]);
+    }
+    return point->time >= 0 || fail("the flow time is negative");
+}
+
+static bool take_row(struct reading *reading)
+{
+    int64_t number = 0;
+    struct point point = {0};
+    if (!read_cells(reading, &number, &point))
+        return false;
+    if (!reading->has_setup)
+        return fail("no '# field' line gives the lattice of this row; keep the table's # lines, "
+                    "in their places");
+    if (!reading->current || reading->current->number != number) {
+        reading->current = ensemble_add(reading->ensemble);
+        *reading->current = (struct configuration){.number = number,
+                                                   .table = reading->rows->name,
+                                                   .line = reading->rows->line,
+                                                   .field = copy_of(reading->field)};
+    } else if (point.time < flow_end(reading->current) ||
+               (point.time == flow_end(reading->current) && !reading->slices)) {
+        return fail("t = %g follows t = %g in configuration %" PRId64
+                    ": rows were duplicated, sorted or rounded",
+                    point.time, flow_end(reading->current), number);
+    }
+    configuration_add(reading->current, point);
+    reading->unfinished = true;
+    reading->awaits_rows = false;
+    return true;
+}
+
+static bool take_cells(struct reading *reading)
+{
+    const struct rows *rows = reading->rows;
+    double unused = 0;
+    if (rows_number(rows, 0, &unused))
+        return reading->width > 0 ? take_row(reading)
+                                  : fail("numbers come before the column names ('# cfg t ...')");
+    if (strncmp(rows->cells[0], "FAILED", strlen("FAILED")) == 0)
+        return fail("the table is incomplete, since the qcd-wflow that wrote it failed");
+    if (is_header(rows))
+        return take_header(reading);
+    return !reading->unfinished || take_row(reading); /* a title may stand outside a table */
+}
+
+static bool read_lines(struct reading *reading)
+{
+    struct rows *rows = reading->rows;
+    const size_t before = reading->ensemble->count;
+    enum next next;
+    while ((next = rows_next(rows)) == NEXT_FOUND)
+        if ((rows->count > 0 && !take_cells(reading)) || (rows->comment && !take_comment(reading)))
+            return rows_fail(rows);
+    if (next == NEXT_FAILED)
+        return false;
+    if (reading->width == 0)
+        return fail("%s: expected a table from qcd-wflow, which starts with '# cfg t ...'",
+                    rows->line == 1 ? "empty" : "no column names");
+    if (reading->unfinished)
+        return fail("cut short: the table does not end with '# end'");
+    return reading->ensemble->count > before || fail("the table has no rows");
+}
+
+bool ensemble_read(struct ensemble *ensemble, const char *path, struct columns_wanted wanted)
+{
+    struct rows *rows = rows_open(path);
+    if (!rows)
+        return false;
+    struct reading reading = {.ensemble = ensemble,
+                              .rows = rows,
+                              .slices = wanted.slices,
+                              .names = {"cfg", "t", wanted.slices ? "E_plaq" : "t2E",
+                                        wanted.slices ? "E" : "W", wanted.improved ? "Q_imp" : "Q",
+                                        wanted.slices ? "x0" : NULL},
+                              .field = copy_of("")};
+    const bool valid = read_lines(&reading) || fail_in(rows->name);
+    free(reading.field);
+    rows_close(rows);
+    return valid;
+}
+
+bool holds_table(const char *path)
+{
+    struct stat status;
+    struct rows *rows =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) ? rows_open(path) : NULL;
+    if (!rows)
+        return false;
+    const bool found = rows_next(rows) == NEXT_FOUND &&
+                       (rows->count > 0 || rows_split_comment(rows)) && is_header(rows);
+    rows_close(rows);
+    return found;
+}

@@ -1,0 +1,73 @@
+#include "lib/scale/report.h"
+
+#include "lib/report/facts.h"
+#include "lib/scale/notation.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void add_ensemble(struct facts *facts, const struct analysis *analysis, const char *charge)
+{
+    const struct setup *setup = &analysis->ensemble->setup;
+    facts_add_lattice(facts, "lattice", setup->dims);
+    facts_add_integer(facts, "colors", setup->colors);
+    facts_add_text(facts, "action", setup->action.text);
+    if (facts->json || setup->c1 != 0)
+        facts_add_real(facts, "c1", setup->c1);
+    facts_add_text(facts, "boundary", setup->open_boundary ? "open" : "periodic");
+    if (facts->json || setup->open_boundary) {
+        facts_add_integer(facts, "margin", setup->margin);
+        facts_add_real(facts, "volume", setup_volume(setup));
+    }
+    facts_add_integer(facts, "configurations", (int64_t)analysis->ensemble->count);
+    facts_add_integer(facts, "replicas", (int64_t)analysis->chains.replicas);
+    facts_add_integer(facts, "cfg_spacing", analysis->chains.spacing);
+    facts_add_real(facts, "reference", analysis->reference);
+    facts_add_text(facts, "charge", charge);
+    facts_add_real(facts, "charge_time", analysis->charge_time);
+}
+
+static void add_object(struct facts *facts, const char *key, const struct estimate *estimate)
+{
+    struct facts inner = {.json = true};
+    facts_add_real(&inner, "value", estimate->value);
+    facts_add_real(&inner, "error", estimate->error);
+    facts_add_real(&inner, "error_of_error", estimate->error_of_error);
+    facts_add_real(&inner, "tau_int", estimate->tau_int);
+    facts_add_real(&inner, "tau_int_error", estimate->tau_int_error);
+    facts_add_real(&inner, "window", estimate->window);
+    char *object = facts_finish(&inner);
+    append(&facts->text, ", \"%s\": %.*s", key, (int)strcspn(object, "\n"), object);
+    free(object);
+}
+
+static void add_line(struct facts *facts, const char *label, const struct estimate *estimate)
+{
+    char *text = copy_of(with_error(estimate->value, estimate->error).text);
+    if (estimate->error > 0)
+        append(&text, "%*s tau_int %s", (int)fmax(0, 19 - (double)strlen(text)), "",
+               with_error(estimate->tau_int, estimate->tau_int_error).text);
+    facts_add_text(facts, label, isnan(estimate->value) ? "not reached" : text);
+    free(text);
+}
+
+char *report_of(const struct analysis *analysis, const char *charge, bool json)
+{
+    struct facts facts = {.json = json};
+    add_ensemble(&facts, analysis, charge);
+    if (!json)
+        append(&facts.text, "\n");
+    for (int i = 0; i < RESULTS; i++) {
+        const struct estimate *estimate = &analysis->results[i];
+        if (i == RESULT_SPACING && isnan(estimate->value))
+            continue;
+        if (json)
+            add_object(&facts, result_names[i].key, estimate);
+        else
+            add_line(&facts, result_names[i].label, estimate);
+    }
+    if (json)
+        facts_add_list(&facts, "warnings", analysis->warnings, analysis->warning_count);
+    return facts_finish(&facts);
+}
