@@ -92,8 +92,6 @@ static bool split_cells(struct rows *rows, char *text)
 {
     const char *separators = commas_separate(text) ? ",; \t\"" : "; \t\"";
     bool quoted = false;
-    rows->decimal_comma = strchr(text, ';') != NULL;
-    rows->count = 0;
     for (bool more = true; more;) {
         char *cell = text;
         text += strcspn(text, quoted ? "; \t\"" : separators);
@@ -105,7 +103,6 @@ static bool split_cells(struct rows *rows, char *text)
         if (rows->count == ROW_CELLS_LIMIT)
             return fail("more than %d columns", ROW_CELLS_LIMIT);
         rows->cells[rows->count++] = cell;
-        rows->decimal_comma |= strchr(cell, ',') && !may_group_digits(cell, ',');
     }
     return true;
 }
@@ -119,6 +116,12 @@ static char *trimmed_comment(char *text)
     return text;
 }
 
+static bool shows_decimal_comma(const char *cell, bool semicolons)
+{
+    return strchr(cell, ',') && strchr("+-," DIGITS, *cell) &&
+           (semicolons || !may_group_digits(cell, ','));
+}
+
 static bool split_line(struct rows *rows)
 {
     simplify_characters(rows->text);
@@ -126,11 +129,19 @@ static bool split_line(struct rows *rows)
     rows->comment = hash ? trimmed_comment(hash + 1) : NULL;
     if (hash)
         *hash = '\0';
-    return split_cells(rows, rows->text);
+    rows->count = 0;
+    const bool commas = strchr(rows->text, ','), semicolons = strchr(rows->text, ';');
+    if (!split_cells(rows, rows->text))
+        return false;
+    for (int i = 0; commas && i < rows->count; i++)
+        rows->decimal_comma |= shows_decimal_comma(rows->cells[i], semicolons);
+    return true;
 }
 
-bool rows_split_comment(struct rows *rows)
+bool rows_split_comment(struct rows *rows, bool keep_cells)
 {
+    if (!keep_cells)
+        rows->count = 0;
     for (char *at = rows->comment; (at = strpbrk(at, ",\""));)
         *at = ' ';
     return split_cells(rows, rows->comment);

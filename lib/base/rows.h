@@ -22,7 +22,7 @@ struct rows {
     char *cells[ROW_CELLS_LIMIT];
     int count;
     char *comment;      /* what follows a '#' on the line, without padding, or NULL */
-    bool decimal_comma; /* the line shows that its commas do not separate thousands */
+    bool decimal_comma; /* the file has shown that its commas do not separate thousands */
     char text[ROW_BYTES_LIMIT];
 };
 
@@ -32,8 +32,8 @@ struct rows *rows_open(const char *path);
 /* Finds the next line that has cells or a comment. */
 MUST_CHECK enum next rows_next(struct rows *rows);
 
-/* Makes the words of the line's comment its cells. That uses the comment up. */
-MUST_CHECK bool rows_split_comment(struct rows *rows);
+/* Makes cells of the words of the line's comment, which uses the comment up. */
+MUST_CHECK bool rows_split_comment(struct rows *rows, bool keep_cells);
 
 /* Reads a finite number, which may have Fortran's D or a decimal comma. */
 bool rows_number(const struct rows *rows, int cell, double *value);

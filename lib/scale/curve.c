@@ -2,7 +2,10 @@
 
 #include <math.h>
 
-enum { HERMITE_ROWS = 4, LAGRANGE_ROWS = 8, MOST_NODES = 8 };
+enum { MOST_NODES = 8 };
+
+/* Rows whose times differ by more than this factor count as far apart. */
+#define COARSE_RATIO 1.05
 
 /* The last row at or before `time`. */
 static size_t row_before(const struct configuration *configuration, double time)
@@ -38,8 +41,13 @@ static int choose_rows(const struct configuration *configuration, size_t before,
     return count;
 }
 
-/* Newton's divided differences. Where a row comes twice in a row, the slope of t^2 E is used. */
-static double polynomial(const struct point **nodes, int count, enum quantity quantity, double time)
+struct tangent {
+    double value, slope;
+};
+
+/* Newton's divided differences. Where a row is given twice, the slope of t^2 E is used. */
+static struct tangent polynomial(const struct point **nodes, int count, enum quantity quantity,
+                                 double time)
 {
     double differences[MOST_NODES];
     for (int i = 0; i < count; i++)
@@ -50,28 +58,39 @@ static double polynomial(const struct point **nodes, int count, enum quantity qu
                                  ? nodes[i]->values[QUANTITY_W] / nodes[i]->time
                                  : (differences[i] - differences[i - 1]) /
                                        (nodes[i]->time - nodes[i - order]->time);
-    double value = 0;
-    for (int i = count - 1; i >= 0; i--)
-        value = value * (time - nodes[i]->time) + differences[i];
-    return value;
+    struct tangent sum = {0, 0};
+    for (int i = count - 1; i >= 0; i--) {
+        sum.slope = sum.slope * (time - nodes[i]->time) + sum.value;
+        sum.value = sum.value * (time - nodes[i]->time) + differences[i];
+    }
+    return sum;
+}
+
+static struct tangent hermite(const struct configuration *configuration, size_t before, double time)
+{
+    const struct point *rows[MOST_NODES / 2], *nodes[MOST_NODES];
+    const int row_count = choose_rows(configuration, before, MOST_NODES / 2, rows);
+    int count = 0;
+    for (int i = 0; i < row_count; i++) {
+        nodes[count++] = rows[i];
+        if (rows[i]->time > 0)
+            nodes[count++] = rows[i];
+    }
+    return polynomial(nodes, count, QUANTITY_T2E, time);
 }
 
 double curve_value(const struct configuration *configuration, enum quantity quantity, double time)
 {
     const size_t before = row_before(configuration, time);
-    if (before + 1 == configuration->count || configuration->points[before].time == time)
-        return configuration->points[before].values[quantity];
-    const bool has_slopes = quantity == QUANTITY_T2E;
-    const struct point *rows[LAGRANGE_ROWS], *nodes[MOST_NODES];
-    const int row_count =
-        choose_rows(configuration, before, has_slopes ? HERMITE_ROWS : LAGRANGE_ROWS, rows);
-    int count = 0;
-    for (int i = 0; i < row_count; i++) {
-        nodes[count++] = rows[i];
-        if (has_slopes && rows[i]->time > 0)
-            nodes[count++] = rows[i];
-    }
-    return polynomial(nodes, count, quantity, time);
+    const struct point *row = &configuration->points[before], *nodes[MOST_NODES];
+    if (before + 1 == configuration->count || row->time == time)
+        return row->values[quantity];
+    if (quantity == QUANTITY_T2E)
+        return hermite(configuration, before, time).value;
+    if (quantity == QUANTITY_W && row[1].time > COARSE_RATIO * row->time)
+        return time * hermite(configuration, before, time).slope;
+    const int count = choose_rows(configuration, before, MOST_NODES, nodes);
+    return polynomial(nodes, count, quantity, time).value;
 }
 
 double curve_mean(const struct ensemble *ensemble, enum quantity quantity, double time,

@@ -1,7 +1,8 @@
 /* A configuration's measurements between the rows of its table.
  *
- * t^2 E is Hermite's polynomial through the nearest rows, whose slopes are W / t. W and Q are
- * Lagrange's through their own columns, since a derivative would amplify a table's rounding.
+ * t^2 E is Hermite's polynomial through the nearest rows, whose slopes are W / t. Where rows are
+ * far apart, W is its derivative. Elsewhere that would amplify a table's rounding, so W, like Q, is
+ * Lagrange's polynomial through its own column.
  */
 #ifndef LIB_SCALE_CURVE_H
 #define LIB_SCALE_CURVE_H

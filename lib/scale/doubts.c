@@ -25,7 +25,7 @@ static void doubt_length(struct analysis *analysis)
     else if ((double)count < FEWEST_TAUS * tau_int)
         analysis_warn(analysis,
                       formatted("the ensemble is too short for reliable errors: %zu configurations "
-                                "are fewer than %d times the tau_int of %s, %.2g",
+                                "are fewer than %d times the tau_int of %s, %.1f",
                                 count, FEWEST_TAUS, result_names[slowest].label, tau_int));
 }
 

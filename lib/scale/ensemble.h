@@ -5,7 +5,7 @@
 #include "lib/scale/setup.h"
 
 /* What a point's values are: from a table of means, or from one of time slices. */
-enum quantity { QUANTITY_T2E, QUANTITY_W, QUANTITY_Q, QUANTITIES };
+enum quantity { QUANTITY_T2E, QUANTITY_W, QUANTITY_Q };
 enum { SLICE_PLAQUETTE_ENERGY, SLICE_ENERGY, SLICE_CHARGE, SLICE_X0, POINT_VALUES };
 
 struct point {

@@ -7,14 +7,29 @@ struct estimate unknown_estimate(void)
     return (struct estimate){NAN, NAN, NAN, NAN, NAN, NAN};
 }
 
+static double dot_product(const double *a, const double *b, size_t count)
+{
+    double sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (size_t i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
 static double autocovariance(const struct chains *chains, const double *deviations, int64_t lag)
 {
     const int64_t *slots = chains->slots;
     double sum = 0;
     size_t pairs = 0;
     for (size_t replica = 0; replica < chains->replicas; replica++) {
-        const size_t end = chains->starts[replica + 1];
-        for (size_t early = chains->starts[replica], late = early; late < end;) {
+        const size_t start = chains->starts[replica], end = chains->starts[replica + 1];
+        if (chains->missing == 0 && (size_t)lag < end - start) { /* no partner has to be sought */
+            const size_t count = end - start - (size_t)lag;
+            sum += dot_product(deviations + start, deviations + start + lag, count);
+            pairs += count;
+            continue;
+        }
+        for (size_t early = start, late = early; late < end;) {
             const int64_t distance = slots[late] - slots[early];
             if (distance == lag) {
                 sum += deviations[early++] * deviations[late++];

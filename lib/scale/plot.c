@@ -13,7 +13,7 @@ enum { WIDTH = 1000, LEFT = 65, RIGHT = 975, GAP = 70, LINE_HEIGHT = 18 };
 enum { FLOW_TOP = 80, FLOW_BOTTOM = 370, CHARGE_TOP = 460, CHARGE_BOTTOM = 690 };
 enum { HISTORY_RIGHT = 710, WARNINGS_TOP = 760, WARNING_COLUMNS = 120 };
 
-enum { CURVE_POINTS = 81, MOST_BINS = 64, MOST_DOTS = 200 };
+enum { CURVE_POINTS = 41, MOST_BINS = 64, MOST_DOTS = 200 };
 
 /* Told apart with any kind of colour vision. */
 #define BLUE "\"#0072b2\""

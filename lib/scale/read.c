@@ -99,7 +99,7 @@ static bool take_comment(struct reading *reading)
     const size_t keyword = strlen("input ");
     if (reading->width > 0 && strncasecmp(rows->comment, "input ", keyword) == 0)
         return change_field(reading, rows->comment + keyword);
-    if (!rows_split_comment(rows))
+    if (!rows_split_comment(rows, false))
         return true; /* so many words are somebody's remark */
     if (is_header(rows))
         return take_header(reading);
@@ -114,8 +114,11 @@ static bool read_cells(const struct reading *reading, int64_t *number, struct po
 {
     const struct rows *rows = reading->rows;
     if (rows->count != reading->width)
-        return fail("%d values under %d column names: the row is cut short or was changed",
-                    rows->count, reading->width);
+        return fail(
+            "expected %d values, one for each column, but found %d%s%.20s: %s", reading->width,
+            rows->count, rows->comment ? " before #" : "", rows->comment ? rows->comment : "",
+            rows->count < reading->width ? "a value is missing, or the table is cut short"
+                                         : "a value has a space, a unit or a thousands separator");
     if (!rows_integer(rows, reading->places[COLUMN_CFG], number) || *number < 0)
         return fail("'%.40s' in column cfg is not a plain whole number from 0 up",
                     rows->cells[reading->places[COLUMN_CFG]]);
@@ -170,13 +173,23 @@ static bool take_cells(struct reading *reading)
     return !reading->unfinished || take_row(reading); /* a title may stand outside a table */
 }
 
+static bool take_line(struct reading *reading)
+{
+    struct rows *rows = reading->rows;
+    /* When columns are moved, the '#' of the first name moves with it. */
+    if (!reading->unfinished && rows->comment &&
+        strncasecmp(rows->comment, "cfg", strlen("cfg")) == 0)
+        return rows_split_comment(rows, true) && (!is_header(rows) || take_header(reading));
+    return (rows->count == 0 || take_cells(reading)) && (!rows->comment || take_comment(reading));
+}
+
 static bool read_lines(struct reading *reading)
 {
     struct rows *rows = reading->rows;
     const size_t before = reading->ensemble->count;
     enum next next;
     while ((next = rows_next(rows)) == NEXT_FOUND)
-        if ((rows->count > 0 && !take_cells(reading)) || (rows->comment && !take_comment(reading)))
+        if (!take_line(reading))
             return rows_fail(rows);
     if (next == NEXT_FAILED)
         return false;
@@ -214,7 +227,7 @@ bool holds_table(const char *path)
     if (!rows)
         return false;
     const bool found = rows_next(rows) == NEXT_FOUND &&
-                       (rows->count > 0 || rows_split_comment(rows)) && is_header(rows);
+                       (rows->count > 0 || rows_split_comment(rows, false)) && is_header(rows);
     rows_close(rows);
     return found;
 }
