@@ -1,7 +1,7 @@
 /* An ensemble's scales and topology, in lattice units.
  *
  *     t^2 <E> = reference at t = t0          (arXiv:1006.4518)
- *     t d(t^2 <E>)/dt = reference at t = w0^2 (arXiv:1203.4469)
+ *     t d(t^2 <E>)/dt = reference at t = w0^2
  *     chi = <Q^2> / V
  *
  * Functions of means are linearised, so that their errors hold the correlations between them.

@@ -146,6 +146,8 @@ static bool from_one_file(const struct configuration *a, const struct configurat
 
 size_t count_twins(const struct ensemble *ensemble, const struct configuration *pair[2])
 {
+    if (ensemble->count < 2)
+        return 0;
     size_t *order = must(calloc(ensemble->count, sizeof *order)), twins = 0;
     for (size_t i = 0; i < ensemble->count; i++)
         order[i] = i;

@@ -70,12 +70,18 @@ static bool check_start(const struct ensemble *ensemble, enum quantity quantity,
 static double bisect(const struct ensemble *ensemble, enum quantity quantity, double reference,
                      double below, double above)
 {
-    enum { HALVINGS = 52 };
+    enum { HALVINGS = 24 };
     for (int i = 0; i < HALVINGS; i++) {
         const double middle = (below + above) / 2;
-        *(curve_mean(ensemble, quantity, middle, NULL) < reference ? &below : &above) = middle;
+        if (curve_mean(ensemble, quantity, middle, NULL) < reference)
+            below = middle;
+        else
+            above = middle;
     }
-    return above;
+    /* What is left is straight to rounding. */
+    const double low = curve_mean(ensemble, quantity, below, NULL);
+    const double high = curve_mean(ensemble, quantity, above, NULL);
+    return fmin(below + (above - below) * (reference - low) / (high - low), above);
 }
 
 static double mean_slope(const struct ensemble *ensemble, enum quantity quantity, double time)

@@ -13,7 +13,10 @@ static size_t row_before(const struct configuration *configuration, double time)
     size_t low = 0, high = configuration->count;
     while (high - low > 1) {
         const size_t middle = (low + high) / 2;
-        *(configuration->points[middle].time <= time ? &low : &high) = middle;
+        if (configuration->points[middle].time <= time)
+            low = middle;
+        else
+            high = middle;
     }
     return low;
 }
@@ -49,7 +52,7 @@ struct tangent {
 static struct tangent polynomial(const struct point **nodes, int count, enum quantity quantity,
                                  double time)
 {
-    double differences[MOST_NODES];
+    double differences[MOST_NODES] = {0};
     for (int i = 0; i < count; i++)
         differences[i] = nodes[i]->values[quantity];
     for (int order = 1; order < count; order++)
@@ -59,7 +62,7 @@ static struct tangent polynomial(const struct point **nodes, int count, enum qua
                                  : (differences[i] - differences[i - 1]) /
                                        (nodes[i]->time - nodes[i - order]->time);
     struct tangent sum = {0, 0};
-    for (int i = count - 1; i >= 0; i--) {
+    for (int i = count; i-- > 0;) {
         sum.slope = sum.slope * (time - nodes[i]->time) + sum.value;
         sum.value = sum.value * (time - nodes[i]->time) + differences[i];
     }

@@ -34,8 +34,10 @@ static double autocovariance(const struct chains *chains, const double *deviatio
             if (distance == lag) {
                 sum += deviations[early++] * deviations[late++];
                 pairs++;
+            } else if (distance < lag) {
+                late++;
             } else {
-                *(distance < lag ? &late : &early) += 1;
+                early++;
             }
         }
     }
