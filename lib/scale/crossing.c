@@ -93,25 +93,41 @@ static double mean_slope(const struct ensemble *ensemble, enum quantity quantity
            (after - before);
 }
 
+/* The first two neighbouring times, on the shortest flow's grid, between which the mean crosses. */
+static bool bracket(const struct ensemble *ensemble, enum quantity quantity, double reference,
+                    double *below, double *above)
+{
+    enum { BATCH = 32 };
+    const struct configuration *grid = first_to_end(ensemble);
+    *below = flow_start(last_to_start(ensemble));
+    for (size_t row = 0; row < grid->count;) {
+        double times[BATCH], means[BATCH];
+        size_t count = 0;
+        while (count < BATCH && row < grid->count)
+            times[count++] = fmax(*below, grid->points[row++].time);
+        curve_means(ensemble, quantity, times, count, means, NULL);
+        for (size_t k = 0; k < count; k++) {
+            *above = times[k];
+            if (means[k] >= reference)
+                return true;
+            *below = times[k];
+        }
+    }
+    return false;
+}
+
 bool find_crossing(const struct ensemble *ensemble, enum quantity quantity, double reference,
                    double *time, double *deviations)
 {
+    double below = 0, above = 0;
     if (!check_start(ensemble, quantity, reference))
         return false;
-    const struct configuration *grid = first_to_end(ensemble);
-    double below = flow_start(last_to_start(ensemble));
-    for (size_t row = 0; row < grid->count; row++) {
-        const double above = fmax(below, grid->points[row].time);
-        if (curve_mean(ensemble, quantity, above, NULL) < reference) {
-            below = above;
-            continue;
-        }
-        *time = bisect(ensemble, quantity, reference, below, above);
-        const double slope = mean_slope(ensemble, quantity, *time);
-        curve_mean(ensemble, quantity, *time, deviations);
-        for (size_t i = 0; i < ensemble->count; i++)
-            deviations[i] /= -slope;
-        return true;
-    }
-    return fail_too_short(ensemble, quantity, reference);
+    if (!bracket(ensemble, quantity, reference, &below, &above))
+        return fail_too_short(ensemble, quantity, reference);
+    *time = bisect(ensemble, quantity, reference, below, above);
+    const double slope = mean_slope(ensemble, quantity, *time);
+    curve_mean(ensemble, quantity, *time, deviations);
+    for (size_t i = 0; i < ensemble->count; i++)
+        deviations[i] /= -slope;
+    return true;
 }

@@ -96,20 +96,27 @@ double curve_value(const struct configuration *configuration, enum quantity quan
     return polynomial(nodes, count, quantity, time).value;
 }
 
+void curve_means(const struct ensemble *ensemble, enum quantity quantity, const double *times,
+                 size_t count, double *means, double *deviations)
+{
+    const size_t members = ensemble->count;
+    for (size_t i = 0; i < members; i++)
+        for (size_t k = 0; k < count; k++) {
+            const double value = curve_value(&ensemble->members[i], quantity, times[k]);
+            /* A running mean of equal values is exact, so that they get no error. */
+            means[k] = i == 0 ? value : means[k] + (value - means[k]) / (double)(i + 1);
+            if (deviations)
+                deviations[k * members + i] = value;
+        }
+    for (size_t k = 0; deviations && k < count; k++)
+        for (size_t i = 0; i < members; i++)
+            deviations[k * members + i] -= means[k];
+}
+
 double curve_mean(const struct ensemble *ensemble, enum quantity quantity, double time,
                   double *deviations)
 {
-    /* Measured from the first member, equal values have deviations of exactly zero. */
-    const double origin = curve_value(ensemble->members, quantity, time);
-    double sum = 0;
-    for (size_t i = 0; i < ensemble->count; i++) {
-        const double offset = curve_value(&ensemble->members[i], quantity, time) - origin;
-        sum += offset;
-        if (deviations)
-            deviations[i] = offset;
-    }
-    const double shift = sum / (double)ensemble->count;
-    for (size_t i = 0; deviations && i < ensemble->count; i++)
-        deviations[i] -= shift;
-    return origin + shift;
+    double mean = 0;
+    curve_means(ensemble, quantity, &time, 1, &mean, deviations);
+    return mean;
 }

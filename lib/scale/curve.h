@@ -16,4 +16,9 @@ double curve_value(const struct configuration *configuration, enum quantity quan
 double curve_mean(const struct ensemble *ensemble, enum quantity quantity, double time,
                   double *deviations);
 
+/* The same at `count` times, with deviations[count][members]. It is much quicker than one time
+ * after another, since each member's rows are fetched from memory once. */
+void curve_means(const struct ensemble *ensemble, enum quantity quantity, const double *times,
+                 size_t count, double *means, double *deviations);
+
 #endif

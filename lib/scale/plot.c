@@ -30,13 +30,17 @@ static struct mean_curve mean_curve_of(const struct analysis *analysis, enum qua
                                        double start, double end)
 {
     struct mean_curve curve = {.highest = analysis->reference};
-    double *deviations = must(calloc(analysis->ensemble->count, sizeof *deviations));
-    for (int i = 0; i < CURVE_POINTS; i++) {
-        /* Closer at early times, where the curves bend most. */
-        const double time = start + (end - start) * pow(i / (CURVE_POINTS - 1.0), 1.5);
-        const double mean = curve_mean(analysis->ensemble, quantity, time, deviations);
-        const double error = fmax(
-            gamma_method(&analysis->chains, mean, deviations, analysis->window_factor).error, 0);
+    const size_t members = analysis->ensemble->count;
+    double times[CURVE_POINTS], means[CURVE_POINTS];
+    double *deviations = must(calloc(CURVE_POINTS * members, sizeof *deviations));
+    for (int i = 0; i < CURVE_POINTS; i++) /* closer at early times, where the curves bend most */
+        times[i] = start + (end - start) * pow(i / (CURVE_POINTS - 1.0), 1.5);
+    curve_means(analysis->ensemble, quantity, times, CURVE_POINTS, means, deviations);
+    for (size_t i = 0; i < CURVE_POINTS; i++) {
+        const double time = times[i], mean = means[i];
+        const struct estimate estimate = gamma_method(
+            &analysis->chains, mean, deviations + i * members, analysis->window_factor);
+        const double error = fmax(estimate.error, 0);
         curve.mean[i] = (struct pair){time, mean};
         curve.band[i] = (struct pair){time, mean + error};
         curve.band[2 * CURVE_POINTS - 1 - i] = (struct pair){time, mean - error};
