@@ -3,13 +3,13 @@
 #include "lib/base/rows.h"
 
 #include <stdlib.h>
-#include <strings.h>
+#include <string.h>
 
 /* A title or a header may come before the first weights, and may put C3 first. */
 static bool is_heading(const struct rows *rows, bool *swapped)
 {
-    double unused = 0;
-    if (rows_number(rows, 0, &unused) || (rows->count == 2 && rows_number(rows, 1, &unused)))
+        double unused = 0;
+    if (strchr("+-.0123456789", rows->cells[0][0]) || (rows->count == 2 && rows_number(rows, 1, &unused)))
         return false;
     *swapped = strcasecmp(rows->cells[0], "C3") == 0;
     return true;

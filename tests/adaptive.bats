@@ -1,0 +1,113 @@
+#!/usr/bin/env bats
+# qcd-wflow's adaptive steps, its stopping at a scale, its slices and its open boundaries.
+
+load common
+load flow
+
+setup_file() {
+    qcd-heatbath --beta 5.7 --lattice 6x6x6x8 --seed 1 --count 3 -o "$BATS_FILE_TMPDIR/ensemble"
+    qcd-slice --index 0 "$BATS_FILE_TMPDIR/ensemble" -o "$BATS_FILE_TMPDIR/rough"
+}
+
+# accurate FIELD OPTIONS...: the default's E is within 1e-5 of that of tiny fixed steps.
+accurate() {
+    qcd-wflow --time 1.5 --every 0.5 --table - "$@" >default.tsv
+    qcd-wflow --time 1.5 --every 0.5 --step 0.001953125 --table - "$@" >fine.tsv
+    for t in 0.5 1 1.5; do
+        near "$(awk "BEGIN { printf \"%.9f\", $(cell default.tsv $t E) / $(cell fine.tsv $t E) }")" 1 1e-5
+    done
+}
+
+@test "adaptive: E is within 1e-5 on rough, random and weak fields" {
+    accurate "$BATS_FILE_TMPDIR/rough"
+    accurate "$BATS_FILE_TMPDIR/rough" --action zeuthen
+    accurate "$BATS_FILE_TMPDIR/rough" --anisotropy 2
+    for options in '--width 0.01' '--width 2' '--width 0.4 --colors 2'; do
+        read -r -a words <<<"$options"
+        gauge 4x5x6x4 "${words[@]}" >in
+        accurate in
+    done
+}
+
+@test "adaptive: a weak wave decays at its exact rate" { check-flow decaying-wave; }
+
+@test "adaptive: t0 and w0 are within 1e-4, for a quarter of the work of steps of 0.01" {
+    qcd-wflow --until w0 --table - "$BATS_FILE_TMPDIR/ensemble" | qcd-scale -q --json >default.json
+    qcd-wflow --until w0 --step 0.005 --table - "$BATS_FILE_TMPDIR/ensemble" | qcd-scale -q --json >fine.json
+    for scale in t0 w0; do
+        near "$(jq -s ".[0].$scale.value / .[1].$scale.value" default.json fine.json)" 1 1e-4
+    done
+    run -0 qcd-wflow -v --time 4.5 -o out "$BATS_FILE_TMPDIR/rough"
+    [[ $output =~ ([0-9]+)\ force\ evaluations ]]
+    ((BASH_REMATCH[1] <= 3 * 450 / 4))
+}
+
+@test "adaptive: a field at rest, and single precision, take no needless steps" {
+    gauge 4x4x4x4 --width 0 | qcd-wflow --time 3 --table - >unit.tsv
+    [[ $(cell unit.tsv 3 E) == 0 && $(grep -cv '^#' unit.tsv) -lt 20 ]]
+    gauge 2x2x2x2 | qcd-wflow --time 30 --precision single --table - >single.tsv
+    (($(grep -cv '^#' single.tsv) < 200))
+}
+
+@test "adaptive: a tolerance below rounding is an error, not a hang" {
+    refused 1 'no step reaches --tol' qcd-wflow --time 1 --tol 1e-30 "$BATS_FILE_TMPDIR/rough"
+}
+
+@test "until: stops at the first step past the margin" {
+    qcd-wflow --until t0 --table - "$BATS_FILE_TMPDIR/rough" | grep -v '^#' | tail -n 2 >last
+    awk 'NR == 1 && $8 > 0.45 || NR == 2 && $8 <= 0.45 { exit 1 }' last
+    qcd-wflow --until w0 --ref 0.2 --every 0.25 --table - "$BATS_FILE_TMPDIR/rough" | grep -v '^#' | tail -n 1 >last
+    awk '$8 <= 0.3 || $9 <= 0.2 * 7 / 6 || $2 % 0.25 || $8 > 0.45 { exit 1 }' last
+}
+
+@test "until: stops short, and says so, at the size of the lattice" {
+    gauge 4x6x6x2 --width 0.1 >in
+    refused 0 'stopped at t = 2, .*before t0' qcd-wflow --until t0 --table - in
+    [[ $(tail -n 1 refused.out) == '# end' && -n $(cell refused.out 2 E) ]]
+}
+
+@test "slices: they add up to the table" {
+    gauge 3x4x5x6 | qcd-wflow --time 0.1 --improved --table flow.tsv --slices slices.tsv >out
+    i=4
+    for column in E_plaq E Q Q_imp; do
+        near "$(awk -v i=$i '$2 == 0.1 { sum += $i } END { printf "%.17g", (i < 6 ? sum / 360 : sum) }' slices.tsv)" \
+            "$(cell flow.tsv 0.1 $column)" 1e-12
+        i=$((i + 1))
+    done
+}
+
+# openQCD 2.4.2 on this file after ten steps of 0.02: x0, its two actions and its charge. The
+# charge has the other sign there, since its directions run t, x, y, z.
+OPENQCD_SLICES='0 267.632878660593 0 0
+1 432.328722698847 206.858517874418 -0.2483272499918
+2 503.785816436451 247.32939950036 -0.3591308191582
+3 545.373648010896 277.873828343406 -0.2335760189009
+4 534.035352660784 270.831716623698 0.1063160845863
+5 498.179327902411 249.723526546673 0.1142479660792
+6 443.207860366592 214.160179452486 0.06291948514078
+7 267.604820703645 0 0'
+
+@test "open: flowed and measured as openQCD does it" {
+    need_data
+    qcd-wflow --time 0.2 --step 0.02 --slices - "$DATA/openqcd.open.cnfg" | awk '$2 == 0.2' | cut -f 3- >ours
+    same_tables ours <(tr ' ' '\t' <<<"$OPENQCD_SLICES") 1e-10
+}
+
+@test "open: the zero links stay, the action falls, and the table is of the bulk" {
+    open_field 3x4x2x8 >in
+    qcd-wflow --time 0.5 --table flow.tsv --slices slices.tsv in >out
+    [[ $(fact boundary out) == open ]]
+    near "$(cell flow.tsv 0.5 plaq)" "$(fact 'physical plaquette' out)" 1e-12
+    grep -q 'boundary=open margin=2' flow.tsv
+    near "$(awk '$2 == 0.5 && $3 >= 2 && $3 < 6 { sum += $5 } END { printf "%.17g", sum / 96 }' slices.tsv)" \
+        "$(cell flow.tsv 0.5 E)" 1e-13
+    qcd-wflow --time 0.5 --margin 0 --table - in | awk '!/^#/ { if (seen++ && $4 >= last) exit 1; last = $4 }'
+}
+
+@test "open: what is not supported is refused" {
+    open_field 2x2x2x4 >in
+    refused 1 'only the Wilson flow' qcd-wflow --time 0.1 --action symanzik in
+    refused 1 'leaves none' qcd-wflow --time 0.1 --margin 2 in
+    gauge 2x2x2x4 | field-kit dump | awk 'NR > 72 * 32 - 18 { $1 = 0 } 1' | field-kit ildg 2x2x2x4 3 >one-zero
+    refused 1 'site \(1,1,1,3\), direction 3.* is zero' qcd-wflow --time 0.1 one-zero
+}

@@ -1,0 +1,112 @@
+#!/usr/bin/env bats
+
+load common
+
+# vector VALUE...: one site for each value, with one colour.
+vector() {
+    printf '%s 0\n' "$@" | field-kit scidac "$#x1x1x1" 1 1
+}
+
+hex_of() {
+    field-kit extract "$1" | od -An -v -tx1 | tr -d ' \n'
+}
+
+every_kind() {
+    local options=(--seed 1 --lattice 3x2x5x4)
+    for kind in staggered wilson gorkov momentum gauge; do qcd-gauss "${options[@]}" --field $kind; done
+    qcd-gauss "${options[@]}" --field gauge --colors 2
+    qcd-gauss "${options[@]}" --spins 2 --colors 37
+}
+
+@test "convert-prec: narrowing rounds to nearest, and ties to even" {
+    vector 0x1.000001p0 0x1.0000010000001p0 0x1.000003p0 0x1.fffffefp127 1e-60 |
+        qcd-convert-prec --to single >out
+    [[ $(hex_of scidac-binary-data <out) == "$(printf '%s00000000' 3f800000 3f800001 3f800002 7f7fffff 00000000)" ]]
+}
+
+@test "convert-prec: widening is exact, and narrowing again gives the same bits" {
+    every_kind | qcd-convert-prec --to single >single
+    qcd-convert-prec --to double single >wide
+    same_fields single wide 0
+    qcd-convert-prec --to single wide >again
+    same_fields single again 0
+
+    every_kind | qcd-convert-prec --to half >half
+    for via in double single half; do
+        qcd-convert-prec --to $via half | qcd-convert-prec --to half >again
+        for k in 0 1 2 3 4 5 6; do
+            cmp <(field-kit extract qcd-half-data $k <half) <(field-kit extract qcd-half-data $k <again)
+        done
+    done
+}
+
+@test "convert-prec: every kind stays what it is through half precision" {
+    every_kind | qcd-info --json | jq -c '[.format, .kind, .lattice, .colors, .spins]' >before
+    every_kind | qcd-convert-prec --to half | qcd-convert-prec --to single | qcd-info --json |
+        jq -c '[.format, .kind, .lattice, .colors, .spins]' | cmp - before
+}
+
+@test "convert-prec: half precision has its stated layout, and no record that passes for ILDG" {
+    echo 1 -2 0.5 0 | field-kit scidac 1x1x1x1 2 1 | qcd-convert-prec --to half >out
+    [[ $(hex_of qcd-half-data <out) == 400000004000800120000000 ]]
+    gauge 2x2x2x2 --to half | field-kit list >records
+    run -1 grep -E 'ildg|binary-data|private-record' records
+}
+
+@test "convert-prec: half precision keeps its bound over 30 orders of magnitude and at zero" {
+    check-vectors half-bound
+}
+
+@test "convert-prec: a half-precision file of version 1 still opens" {
+    qcd-convert-prec --to double "$ROOT/tests/data/half-v1.lime" >out
+    { qcd-gauss --seed 1 --lattice 2x1x1x3 --field gauge && qcd-gauss --seed 1 --lattice 2x1x1x3; } >exact
+    same_fields out exact 4e-5
+    [[ $(qcd-info --json out | jq -r .format | paste -s) == $'ILDG+SciDAC\tSciDAC' ]]
+    qcd-info out | grep 'qcd-gauss 0.1.0 --seed 1'
+}
+
+@test "convert-prec: every tool reads half precision" {
+    gauge 4x4x4x4 >links
+    qcd-convert-prec --to half links >half
+    qcd-reunit --to double half >back
+    same_fields back links 6e-5
+    qcd-wflow --time 0.1 half | qcd-info | grep 'precision  *half'
+    qcd-gauss --seed 2 --like half --field momentum --to half >momenta
+    qcd-update --momentum momenta --step 0.1 half | qcd-reunit --check
+    qcd-gauss --seed 3 --like half --field wilson --to half | qcd-slice --spins 1 | qcd-oprod | qcd-info
+}
+
+@test "convert-prec: a NaN, an infinity or an overflow is an error that names the site" {
+    for to in double single half; do
+        vector 1 2 nan inf >in
+        refused 1 '2 bad sites.*site \(2,0,0,0\) holds a NaN' qcd-convert-prec --to $to in
+        [[ ! -s refused.out ]]
+    done
+    vector 1 -0x1.ffffffp127 >in
+    refused 1 'site \(1,0,0,0\).*overflow' qcd-convert-prec --to single in -o out
+    refused 1 'site \(1,0,0,0\).*overflow' qcd-convert-prec --to half in -o out
+    [[ ! -e out ]]
+}
+
+@test "convert-prec: every record of other programs' files is converted" {
+    need_data
+    for file in qio.three-records.lime qdpxx.three-records.lime qdpxx.v1.0.lime ksvector.src.sample.l8 \
+        eig.sample.l4444.first4 colormatrix.mom.sample.l8; do
+        qcd-convert-prec --to double "$DATA/$file" >out
+        same_fields out "$DATA/$file" 0
+        cmp <(qcd-info --json out | jq .kind) <(qcd-info --json "$DATA/$file" | jq .kind)
+        [[ $(qcd-info --json out | jq -r .precision | uniq) == double ]]
+        cmp <(field-kit extract scidac-record-xml <out) <(field-kit extract scidac-record-xml <"$DATA/$file")
+    done
+    qcd-convert-prec --to double "$DATA/ksvector.src.sample.l8" | grep -a QDP_D3_ColorVector >/dev/null
+}
+
+@test "site-local tools stay under 64 MB, whatever the lattice" {
+    need_plain_build
+    lattice=(--seed 1 --lattice 16x16x24x48)
+    (($(peak_kb qcd-gauss "${lattice[@]}" --field gauge) < 64000))
+    (($(gauge 16x16x24x48 | peak_kb qcd-convert-prec --to half) < 64000))
+    (($(gauge 16x16x24x48 | peak_kb qcd-reunit) < 64000))
+    (($(gauge 16x16x24x48 | peak_kb qcd-update --step 1 --momentum <(qcd-gauss "${lattice[@]}" --field momentum)) < 64000))
+    (($(qcd-gauss "${lattice[@]}" --spins 8 | peak_kb qcd-slice --spins 0-3) < 64000))
+}

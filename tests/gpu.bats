@@ -1,0 +1,124 @@
+#!/usr/bin/env bats
+# The same physics on the GPU. Starting CUDA is slow, so these take fewer, larger bites.
+
+load common
+load flow
+
+# on_both TOLERANCE TOOL OPTIONS...
+on_both() {
+    "${@:2}" --device cpu >cpu.out
+    "${@:2}" --device gpu >gpu.out
+    same_fields cpu.out gpu.out "$1"
+}
+
+@test "gpu: without one, asking for it is an error" {
+    gauge 2x2x2x2 >in
+    for tool in 'qcd-wflow --time 1' qcd-reunit qcd-info 'qcd-slice --index 0'; do
+        # shellcheck disable=SC2086  # they are separate words
+        CUDA_VISIBLE_DEVICES='' refused 1 'no usable GPU' $tool --device gpu in
+        [[ ! -s refused.out ]]
+    done
+}
+
+@test "gpu: MILC's values, and the reference values of every action" {
+    need_gpu
+    need_data
+    milc_values --device gpu
+    reference_values --device gpu
+}
+
+@test "gpu: the properties of the flow" {
+    need_gpu
+    for property in gauge-covariance constant-field decaying-wave stays-in-group; do
+        check-flow $property '--device gpu'
+    done
+}
+
+@test "gpu: agrees with the CPU on odd, unequal and tiny lattices" {
+    need_gpu
+    for lattice in "${AWKWARD_LATTICES[@]}"; do
+        flow_awkward "$lattice" cpu --device cpu
+        flow_awkward "$lattice" gpu --device gpu
+        same_flows cpu gpu 1e-12
+    done
+    flow_awkward "$lattice" gpu --device gpu --precision single
+    same_flows cpu gpu 1e-4
+}
+
+@test "gpu: adaptive steps and open boundaries agree with the CPU, on a stream that is read ahead" {
+    need_gpu
+    { gauge 12x10x14x9 --count 3 && open_field 4x3x2x8 && gauge 6x6x6x6 --colors 2; } >in
+    for device in cpu gpu; do
+        qcd-wflow --device $device --time 0.5 --table $device.tsv in >$device.ildg
+    done
+    same_flows cpu gpu 1e-10
+    qcd-wflow --device gpu --threads 1 --time 0.5 in | cmp - gpu.ildg
+}
+
+@test "gpu: the host holds no copy of the field" {
+    need_gpu
+    need_plain_build
+    small=$(gauge 8x8x8x64 | peak_kb qcd-wflow --device gpu --time 0.01)
+    large=$(gauge 32x32x32x32 | peak_kb qcd-wflow --device gpu --time 0.01)
+    ((large < small + 100000))
+}
+
+@test "gpu: a lattice too large for it is refused, or with auto left to the CPU" {
+    need_gpu
+    refused 1 'more than the GPU has free' qcd-wflow --device gpu --time 1 < <(gauge 256x256x256x64 2>/dev/null)
+    refused 1 'more than this process can get' qcd-wflow --time 1 < <(gauge 256x256x256x64 2>/dev/null)
+}
+
+@test "gpu: cuRAND's noise is the CPU's" {
+    need_gpu
+    check-noise stated-formula '--device gpu'
+    options=(--seed 12345678901234567890 --lattice 9x8x7x11 --first 5)
+    on_both 1e-14 qcd-gauss "${options[@]}" --parity odd
+    on_both 0 qcd-gauss "${options[@]}" --field gorkov --noise z4
+    on_both 1e-14 qcd-gauss "${options[@]}" --field momentum
+    on_both 1e-14 qcd-gauss "${options[@]}" --field gauge --width 0.5
+    on_both 1e-14 qcd-gauss "${options[@]}" --field gauge --colors 2
+}
+
+@test "gpu: projection, update and outer product" {
+    need_gpu
+    check-links idempotent-and-covariant '--device gpu'
+    check-links exponential '--device gpu'
+    check-vectors outer-product '--device gpu'
+    qcd-gauss --seed 1 --lattice 4x4x4x4 --field momentum >in
+    refused 1 '1024 bad links.*site \(0,0,0,0\), direction 0' qcd-reunit --device gpu in
+}
+
+@test "gpu: conversions give the CPU's bytes, and qcd-info its values" {
+    need_gpu
+    for kind in staggered wilson gauge; do qcd-gauss --seed 1 --lattice 9x8x7x11 --field $kind; done >in
+    for to in single half; do
+        qcd-convert-prec --to $to --device cpu in >$to
+        qcd-convert-prec --to $to --device gpu in | cmp - $to
+    done
+    on_both 0 qcd-convert-prec --to double half
+    on_both 0 qcd-slice --index 1 --spins 1-2 --parity even in
+    near "$(fact plaquette --device gpu single)" "$(fact plaquette --device cpu single)" 1e-13
+}
+
+@test "gpu: the heatbath's chain is the CPU's" {
+    need_gpu
+    on_both 1e-9 qcd-heatbath --beta 5.5 --lattice 6x5x4x7 --thermalise 2 --overrelax 1 --seed 1
+    on_both 1e-9 qcd-heatbath --beta 2.2 --colors 2 --lattice 8x4x4x6 --thermalise 2 --overrelax 1 --seed 1
+}
+
+@test "gpu: compute-sanitizer finds nothing" {
+    need_gpu
+    need_program compute-sanitizer
+    gauge 5x3x7x2 >links
+    qcd-gauss --seed 1 --like links --field wilson >spinor
+    for check in memcheck racecheck; do
+        sanitized=(compute-sanitizer --tool "$check" --error-exitcode 1)
+        "${sanitized[@]}" qcd-wflow --device gpu --time 0.02 --action zeuthen --improved --table t --to half -o out links
+        "${sanitized[@]}" qcd-slice --device gpu --spins 0-1 --to half -o out spinor
+    done
+    compute-sanitizer --error-exitcode 1 qcd-heatbath --device gpu --beta 5 --lattice 3x2x5x2 --seed 1 --thermalise 1 -o out
+    compute-sanitizer --error-exitcode 1 qcd-info --device gpu links
+    qcd-gauss --seed 1 --like links -o vector
+    compute-sanitizer --error-exitcode 1 qcd-oprod --device gpu -o out vector
+}

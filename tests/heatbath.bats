@@ -1,0 +1,60 @@
+#!/usr/bin/env bats
+# qcd-heatbath against known plaquettes. The bounds are about five standard errors.
+
+load common
+
+mean_plaquette() {
+    qcd-heatbath --seed 1 "$@" | qcd-info --json | jq -s 'map(.plaquette) | add / length'
+}
+
+@test "heatbath: SU(3) at beta = 6 has the plaquette 0.5937 (hep-lat/9208028)" {
+    # 8^4 is 0.0005 above the value of a large lattice.
+    near "$(mean_plaquette --beta 6 --lattice 8x8x8x8 --thermalise 60 --separation 2 --count 40)" 0.5942 0.002
+}
+
+@test "heatbath: strong coupling, on odd extents, with and without overrelaxation" {
+    # SU(2): I_2(beta) / I_1(beta), and 4 u^5. SU(3): beta / 18 + beta^2 / 216.
+    for sweeps in 0 2; do
+        options=(--lattice 5x6x7x3 --thermalise 10 --separation 1 --count 300 --overrelax "$sweeps")
+        near "$(mean_plaquette --beta 0.5 --colors 2 "${options[@]}")" 0.12383 0.0025
+        near "$(mean_plaquette --beta 1 "${options[@]}")" 0.06013 0.0012
+    done
+}
+
+@test "heatbath: weak coupling gives 1 - (N^2 - 1) / 4 beta" {
+    options=(--lattice 6x6x6x6 --thermalise 20 --separation 1 --count 40 --overrelax 1)
+    near "$(mean_plaquette --beta 1000 "${options[@]}")" 0.998 0.00001
+    near "$(mean_plaquette --beta 1000 --colors 2 "${options[@]}")" 0.99925 0.00001
+}
+
+@test "heatbath: hot and cold starts meet" {
+    options=(--beta 2.3 --colors 2 --lattice 8x8x8x8 --separation 2 --count 50)
+    near "$(mean_plaquette "${options[@]}" --start hot)" "$(mean_plaquette "${options[@]}")" 0.004
+}
+
+@test "heatbath: the chain depends on the seed, and not on threads or instruction set" {
+    options=(--device cpu --beta 5.5 --lattice 6x5x4x7 --thermalise 2 --overrelax 1)
+    qcd-heatbath "${options[@]}" --seed 1 --threads 1 >first
+    qcd-heatbath "${options[@]}" --seed 1 --threads 3 | cmp - first
+    for set in $(instruction_sets); do
+        QCD_SIMD=$set qcd-heatbath "${options[@]}" --seed 1 >other
+        same_fields first other 1e-9
+    done
+    near "$(qcd-heatbath "${options[@]}" --seed 2 | field-kit diff first)" 1.5 0.5
+    qcd-reunit --check first
+}
+
+@test "heatbath: configurations carry their update number, and their history repeats them" {
+    qcd-heatbath --beta 5 --lattice 2x2x2x2 --seed 3 --thermalise 4 --separation 3 --count 3 --out-dir cfg
+    [[ $(echo cfg/*) == 'cfg/cfg_000004.ildg cfg/cfg_000007.ildg cfg/cfg_000010.ildg' ]]
+    [[ $(fact cfg <cfg/cfg_000007.ildg) == 7 ]]
+    read -r tool _ words < <(fact history cfg/cfg_000010.ildg)
+    # shellcheck disable=SC2086  # they are separate words
+    "$tool" $words | cmp - cfg/cfg_000010.ildg
+}
+
+@test "heatbath: refusals" {
+    refused 2 'give --beta' qcd-heatbath --lattice 4x4x4x4 --seed 1
+    refused 2 '2 or more' qcd-heatbath --beta 6 --lattice 4x4x4x1 --seed 1
+    refused 1 'needs .* of memory' qcd-heatbath --beta 6 --lattice 1024x1024x256x256 --seed 1
+}
