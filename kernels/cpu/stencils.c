@@ -5,6 +5,8 @@
 
 #include "kernels/physics/stencils.h"
 
+#include <omp.h>
+
 /* Three time slices of a column stay in L3, and a few rows in L2. */
 enum { TILE_CELLS = 32, COLUMN_CELLS = 32768 / VECTOR_BYTES };
 
@@ -46,12 +48,19 @@ typedef void tile_function(const struct layout *layout, const struct stencil_job
     }
 BUILT_STENCILS(DEFINE_TILE)
 
+/* A thread is worth waking for a few tiles. */
+static int threads_for(const struct layout *layout)
+{
+    const int64_t useful = 1 + layout->cells / (4 * (int64_t)TILE_CELLS);
+    return useful < omp_get_max_threads() ? (int)useful : omp_get_max_threads();
+}
+
 static void run(const struct layout *layout, const struct stencil_job *job)
 {
 #define LIST_TILE(name, function, parts, first, count) function##_tile,
     static tile_function *const functions[] = {BUILT_STENCILS(LIST_TILE)};
     /* Guided, since other work may slow one core; the first shares are long runs of tiles. */
-#pragma omp parallel for schedule(guided) if (job->tile_count > 2)
+#pragma omp parallel for schedule(guided) num_threads(threads_for(layout))
     for (int tile = job->first_tile; tile < job->first_tile + job->tile_count; tile++)
         functions[job->stencil](layout, job, tile);
 }

@@ -33,8 +33,8 @@ INLINE matrix large_exp_minus_one(algebra q)
     if (!any_lane(squared))
         return e;
     KEEP_LOOP
-    for (; any_lane(halvings > splat(0)); halvings -= splat(1))
-        e = matrix_choose(halvings > splat(0), matrix_add(product(e, e), splat(2), e), e);
+    for (int k = 0; any_lane(halvings > splat(k)); k++)
+        e = matrix_choose(halvings > splat(k), matrix_add(product(e, e), splat(2), e), e);
     return matrix_choose(squared, plus_identity(polished(plus_identity(e, 1)), -1), e);
 }
 

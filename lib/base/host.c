@@ -8,6 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* By default libgomp's idle threads spin for milliseconds. Where cores are shared, as on a login
+ * node or in a pipeline, that makes short kernels five times slower. The library reads this
+ * before main, so the Makefile links it statically, and this runs earlier still. */
+__attribute__((constructor(101))) static void limit_spinning(void)
+{
+    if (!getenv("OMP_WAIT_POLICY"))
+        setenv("GOMP_SPINCOUNT", "500", 0);
+}
+
 /* Number `position` on the first line of a file that starts with `key`, or infinity. */
 static double number_in(const char *directory, const char *name, const char *key, int position)
 {

@@ -138,7 +138,7 @@ bool parse_real(const char *text, double *value)
     return isfinite(*value) && parsed_whole(text, end);
 }
 
-struct short_text choice_name(const char *choices, int index)
+struct short_text choice_name(const char *choices, long index)
 {
     for (; index > 0 && *choices; index--) {
         choices += strcspn(choices, "|");

@@ -37,7 +37,7 @@ bool parse_integer(const char *text, int64_t *value);
 bool parse_real(const char *text, double *value);
 
 /* Entry `index` of a list such as "a|b|c", and the index of an entry, in any case, or -1. */
-struct short_text choice_name(const char *choices, int index);
+struct short_text choice_name(const char *choices, long index);
 int choice_index(const char *choices, const char *name);
 
 const char *base_name(const char *path);

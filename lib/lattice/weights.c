@@ -8,8 +8,9 @@
 /* A title or a header may come before the first weights, and may put C3 first. */
 static bool is_heading(const struct rows *rows, bool *swapped)
 {
-        double unused = 0;
-    if (strchr("+-.0123456789", rows->cells[0][0]) || (rows->count == 2 && rows_number(rows, 1, &unused)))
+    double unused = 0;
+    if (strchr("+-.0123456789", rows->cells[0][0]) ||
+        (rows->count == 2 && rows_number(rows, 1, &unused)))
         return false;
     *swapped = strcasecmp(rows->cells[0], "C3") == 0;
     return true;
