@@ -1,12 +1,14 @@
 # make            build the tools in build/bin, with CUDA if nvcc is on PATH
 # make demo       generate a field, flow it and print the table
 # make test       run the tests; make sanitize runs them under ASan and UBSan
+# make fuzz       fuzz the readers for FUZZ_SECONDS, with clang's libFuzzer, ASan and UBSan
 # make bench      time the tools (tests/bench/README.md)
 # make lint       check format and style; make format applies the format
 #
 # NVCC=           build without CUDA
 # CUDA_ARCHS=...  compute capabilities to compile for; newer GPUs use the PTX of the last
 # LIBDEFLATE=...  what to link for libdeflate's CRC-32; empty for zlib's
+# LIME=PREFIX     where USQCD's c-lime is (default: where lime-config is); empty for our own layer
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -21,6 +23,12 @@ links_with = $(shell printf '\043include <$(1)>\nint main(void){return 0;}' | \
 ifeq ($(origin LIBDEFLATE),undefined)
 LIBDEFLATE := $(call links_with,libdeflate.h,-ldeflate)
 endif
+ifeq ($(origin LIME),undefined)
+LIME := $(patsubst %/bin/lime-config,%,$(shell command -v lime-config))
+endif
+LIME_CPPFLAGS := $(if $(LIME),-isystem $(LIME)/include)
+LIME_LIBS := $(if $(LIME),-L$(LIME)/lib -L$(LIME)/lib64 -llime)
+UNBUILT := $(if $(LIME),,lib/format/lime_usqcd.c)
 
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
 PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(LIBDEFLATE),-DHAVE_LIBDEFLATE)
@@ -39,7 +47,8 @@ variant_flags = -DVARIANT=$(1) -DNC=$(if $(findstring su2,$(1)),2,3) \
 variants = $(foreach target,$(1),$(foreach group,su3 su2,sites.$(target)_$(group) \
     stencils.$(target)_$(group)_double stencils.$(target)_$(group)_single))
 
-SOURCES := $(wildcard lib/*/*.c) kernels/layout.c kernels/cpu/backend.c
+SOURCES := $(filter-out lib/format/lime_$(if $(LIME),builtin,usqcd).c,$(wildcard lib/*/*.c)) \
+    kernels/layout.c kernels/cpu/backend.c
 KERNELS := $(addprefix cpu/,$(call variants,$(SIMD)))
 ifeq ($(NVCC),)
 SOURCES += kernels/cuda/absent.c
@@ -63,7 +72,7 @@ TEST_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 OBJECTS := $(KERNELS:%=$(BUILD)/obj/kernels/%.o) $(SOURCES:%.c=$(BUILD)/obj/%.o)
 LIBRARY := $(BUILD)/libqcd.a
 
-.PHONY: all demo test test-programs sanitize bench lint format clean FORCE
+.PHONY: all demo test test-programs sanitize fuzz bench lint format clean FORCE
 MAKEFLAGS += --no-builtin-rules
 .SECONDARY:
 .DELETE_ON_ERROR:
@@ -75,6 +84,15 @@ $(BUILD)/flags: FORCE
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(COMPILE_CUDA) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || \
 	    echo '$(COMPILE) $(COMPILE_CUDA) $(LDFLAGS) $(LIBS)' >$@
+
+# The choice of record layer has its own such file, since the kernels do not depend on it.
+$(BUILD)/lime: FORCE
+	@mkdir -p $(@D)
+	@echo '$(LIME)' | cmp -s - $@ || echo '$(LIME)' >$@
+
+$(BUILD)/obj/lib/format/lime_usqcd.o: $(BUILD)/lime
+$(BUILD)/obj/lib/format/lime_usqcd.o $(BUILD)/lint/lib/format/lime_usqcd.c.ok: \
+    private PROJECT_CPPFLAGS += $(LIME_CPPFLAGS)
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
@@ -95,13 +113,13 @@ $(BUILD)/obj/kernels/cuda/backend.o: kernels/cuda/backend.cu $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(COMPILE_CUDA) -DCUDA_BUILD='"$(CUDA_VERSION) for $(CUDA_ARCHS:%=sm_%) and newer"' -c $< -o $@
 
-$(LIBRARY): $(OBJECTS)
+$(LIBRARY): $(OBJECTS) $(BUILD)/lime
 	@rm -f $@
-	@$(AR) qcs $@ $^
+	@$(AR) qcs $@ $(OBJECTS)
 
 define link
 @mkdir -p $(@D)
-$(CC) $(CFLAGS) $(LDFLAGS) -fopenmp $^ $(LIBS) $(LDLIBS) -o $@
+$(CC) $(CFLAGS) $(LDFLAGS) -fopenmp $^ $(LIME_LIBS) $(LIBS) $(LDLIBS) -o $@
 endef
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
@@ -123,6 +141,19 @@ test: test-programs
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize:
 	$(MAKE) test BUILD=$(BUILD)/sanitize NVCC= CFLAGS='$(SANITIZE)' KERNEL_OPTIMIZE=
+
+# The formats need neither kernels nor threads, so the fuzzer is built from them alone.
+FUZZ_SECONDS ?= 600
+FUZZ_CC ?= clang
+FUZZ_SOURCES := tests/fuzz/fuzz-formats.c \
+    $(filter-out %/lime_usqcd.c,$(wildcard lib/base/*.c lib/format/*.c))
+$(BUILD)/fuzz/fuzz-formats: $(FUZZ_SOURCES) $(wildcard lib/base/*.h lib/format/*.h)
+	@mkdir -p $(@D)
+	$(FUZZ_CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) -std=c11 $(SANITIZE) -fsanitize=fuzzer \
+	    $(FUZZ_SOURCES) $(LDFLAGS) $(or $(LIBDEFLATE),-lz) -lm -o $@
+
+fuzz: all $(HELPERS) $(BUILD)/fuzz/fuzz-formats
+	bash tests/fuzz/run.bash $(abspath $(BUILD)) $(FUZZ_SECONDS) $(FUZZ_FLAGS)
 
 bench: all $(BENCHES)
 	QCD_BUILD=$(abspath $(BUILD)) tests/bench/run $(BENCH)

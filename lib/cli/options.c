@@ -39,8 +39,31 @@ static void parse_device(const struct cli_option *option, const char *text)
     settings->gpu_index = numbered ? (int)index : -1;
 }
 
+static void parse_colors(const struct cli_option *option, const char *text)
+{
+    parse_count(option, text);
+    if (*(int *)option->target < 2 || *(int *)option->target > COLOR_LIMIT)
+        usage_error("--colors takes 2 to %d, not '%s'", COLOR_LIMIT, text);
+}
+
+static void add_reading(struct table *table, struct read_options *read)
+{
+    const struct cli_option options[] = {
+        {"lattice", "XxYxZxT", parse_lattice, read->dims,
+         "extents of inputs that do not state them"},
+        {"colors", "N", parse_colors, &read->colors, "their colours (default: 3)"},
+        {"input-format", INPUT_FORMAT_NAMES, parse_choice, &read->format,
+         "format of inputs whose content cannot tell"},
+        {"ignore-checksum", NULL, parse_flag, &read->ignores_checksum,
+         "rescue an input whose stored checksum is wrong"}};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        add(table, 0, options[i]);
+}
+
 static void add_shared(struct table *table, unsigned traits, struct settings *settings)
 {
+    if (traits & READS_FIELDS)
+        add_reading(table, &settings->read);
     if (traits & WRITES_FIELDS) {
         add(table, 'o',
             (struct cli_option){"output", "FILE", parse_path, &settings->output,

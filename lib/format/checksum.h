@@ -1,8 +1,14 @@
-/* The SciDAC checksum: each site's CRC-32, rotated by its number modulo 29 and 31, and combined by
- * exclusive or. So parts of a field can be summed in any order. */
+/* The checksums of the formats. Each is built from parts that can be summed in any order.
+ *
+ * SciDAC  each site's CRC-32, rotated by its number modulo 29 and 31, combined by exclusive or
+ * MILC    the same of each 32-bit word itself
+ * NERSC   the sum of the 32-bit words
+ * cksum   the CRC of POSIX, which the ILDG catalogue holds as crcCheckSum
+ */
 #ifndef LIB_FORMAT_CHECKSUM_H
 #define LIB_FORMAT_CHECKSUM_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,8 +20,18 @@ struct checksum {
 extern const char checksum_library[];
 
 struct checksum checksum_of_sites(const void *sites, size_t site_bytes, int64_t first, int count);
+struct checksum checksum_of_words(const uint32_t *words, bool little_endian, int64_t first,
+                                  size_t count);
+uint32_t sum_of_words(const uint32_t *words, bool little_endian, size_t count);
 
 /* Safe to call from several threads at once. */
 void checksum_add(struct checksum *total, struct checksum part);
+
+/* Parts, each told how many bytes follow it, are combined by exclusive or and then finished. */
+uint32_t cksum_part(const void *data, size_t bytes, int64_t following);
+uint32_t cksum_finish(uint32_t parts, int64_t length);
+
+/* Hexadecimal, with or without 0x. NULL is not. */
+bool checksum_parse(const char *text, uint32_t *sum);
 
 #endif

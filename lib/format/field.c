@@ -101,6 +101,12 @@ bool require_same_lattice(const struct field *field, const struct field *other,
                                                   field->colors, other_name, other->colors);
 }
 
+int64_t next_file_serial(void)
+{
+    static _Atomic int64_t files;
+    return ++files;
+}
+
 void field_free(struct field *field)
 {
     free(field->datatype);

@@ -13,6 +13,8 @@ enum { EXTENT_LIMIT = 16384, COLOR_LIMIT = 64, SITE_REALS_LIMIT = 65536 };
 #define PRECISION_NAMES "double|single|half" /* as in enum encoding */
 #define PARITY_NAMES "both|even|odd"         /* as in enum parity */
 
+#define BOUNDARY_OPEN_IN_TIME "open in time"
+
 /* What one of a site's `items` is. */
 enum item { ITEM_OTHER, ITEM_REAL, ITEM_COMPLEX, ITEM_MATRIX, ITEM_FERMION };
 
@@ -33,6 +35,9 @@ struct field {
     int colors, spins; /* 0 where there are none */
     enum encoding encoding;
     bool links; /* known to be gauge links, and so written as ILDG */
+    /* NULL, unless a header states boundaries that are not periodic: a word such as "antiperiodic",
+     * in static storage. BOUNDARY_OPEN_IN_TIME is harmless if the last time links are zero. */
+    const char *unsupported_boundary;
 
     const char *format;    /* of the file that it came from */
     int64_t file_serial;   /* fields of one file share it */
@@ -65,6 +70,9 @@ MUST_CHECK bool require_four_matrices(const struct field *field, const char *wha
 MUST_CHECK bool require_two_or_three_colors(const struct field *field);
 MUST_CHECK bool require_same_lattice(const struct field *field, const struct field *other,
                                      const char *other_name);
+
+/* A new value for `file_serial`. */
+int64_t next_file_serial(void);
 
 void field_free(struct field *field);
 

@@ -1,26 +1,33 @@
 /* What a file format implements.
  *
- * Whatever the file's layout, a payload passes as runs of sites in natural order, in the field's
- * encoding, with whole matrices. Runs are claimed and put in order, by one thread at a time. They
- * are loaded and digested in any order, by several.
+ * Whatever the file's layout, a payload passes as runs of sites in natural order. Runs are claimed
+ * and put in order, by one thread at a time, and loaded in any order, by several. A format sees
+ * their sites as its `storage` describes them; the reader and the writer unpack and pack them.
  */
 #ifndef LIB_FORMAT_FORMAT_H
 #define LIB_FORMAT_FORMAT_H
 
-#include "lib/format/checksum.h"
-#include "lib/format/field.h"
-
-struct run {
-    int64_t first;
-    int count;
-    void *data;
-    struct claim claim;
-};
+#include "lib/format/storage.h"
 
 enum check { CHECK_SKIPPED, CHECK_ABSENT, CHECK_GOOD, CHECK_BAD };
 
+/* What the user says of files that have no magic number. */
+#define INPUT_FORMAT_NAMES "auto|openqcd|ddalphaamg|su2hmc|su2hmc-2021"
+enum input_format { INPUT_AUTO, INPUT_OPENQCD, INPUT_DDALPHAAMG, INPUT_SU2HMC, INPUT_SU2HMC_2021 };
+
 struct read_options {
     bool lists_records_only; /* the tool will not write them */
+    bool wants_cksum;        /* of ILDG payloads */
+    bool ignores_checksum;
+    int dims[4], colors; /* for files that lack them; 0 if not given */
+    enum input_format format;
+};
+
+/* Means of Re tr / N, which the stream measures for the formats that store them. */
+struct measured {
+    bool open;
+    double plaquette, link_trace;
+    double edge_plaquette; /* the part of `plaquette` that lies within the two open boundaries */
 };
 
 struct reader {
@@ -30,7 +37,17 @@ struct reader {
     const struct read_format *format; /* NULL between files */
     void *state;                      /* the format's own */
     int64_t fields_read;
-    enum check check; /* of the current field */
+
+    /* Of the current field. */
+    struct storage storage;
+    int64_t payload_offset; /* in the input */
+    /* `measured` must then be filled in before `verify`, and no run may span two time slices. */
+    bool needs_plaquette;
+    struct measured measured;
+    enum check check;
+    bool check_identifies; /* only the check shows that the format is the right one */
+    bool has_cksum;
+    uint32_t cksum;
     bool finished;
     char **record_types;
     int record_count;
@@ -40,7 +57,7 @@ struct reader {
 struct read_format {
     /* Whether a file starts here. It may peek. */
     bool (*recognise)(struct reader *reader);
-    /* Reads up to the next payload. NEXT_END when this file has no more. */
+    /* Reads up to the next payload, and sets `storage`. NEXT_END when this file has no more. */
     enum next (*next)(struct reader *reader, struct field *field);
     bool (*claim)(struct reader *reader, struct run *run);
     bool (*load)(struct reader *reader, struct run *run);
@@ -53,23 +70,35 @@ struct read_format {
 
 struct writer {
     struct output *output;
-    const struct write_format *format;
+    const struct write_format *format; /* may be changed before the first field */
     void *state;
     const char *lfn; /* from --lfn, or NULL */
+    bool drops_row;
+    double row_tolerance; /* how far a dropped row may be from the one that a reader restores */
+
+    /* Of the current field. */
+    const struct field *field;
     enum change change;
+    struct storage storage;
+    struct measured measured;
+    int64_t unrestorable_link; /* the first, or -1 */
 };
 
 struct write_format {
+    /* `measured` must then be filled in before `end`, and no run may span two time slices. */
+    bool needs_plaquette;
+    /* Completes `storage`. */
     bool (*begin)(struct writer *writer, struct field *field);
-    /* May rearrange the run's bytes. */
-    void (*digest)(struct writer *writer, struct run *run);
     bool (*put)(struct writer *writer, const struct run *run);
     bool (*end)(struct writer *writer);
+    /* NULL for a format without records. */
     bool (*put_trailer)(struct writer *writer, const struct records *trailer);
     void (*close)(struct writer *writer);
 };
 
-extern const struct read_format scidac_reader;
-extern const struct write_format scidac_writer;
+extern const struct read_format scidac_reader, nersc_reader, milc_reader, hirep_reader,
+    openqcd_reader, su2hmc_reader;
+extern const struct write_format scidac_writer, nersc_writer, milc_writer, openqcd_writer,
+    su2hmc_writer;
 
 #endif

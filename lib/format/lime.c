@@ -1,23 +1,9 @@
-#include "lib/format/lime.h"
+#include "lib/format/lime_layer.h"
 
 #include <ctype.h>
 #include <endian.h>
 #include <inttypes.h>
 #include <string.h>
-
-const char lime_library[] = "built in";
-
-struct header {
-    char magic[4];
-    uint16_t version, flags;
-    uint64_t length;
-    char type[LIME_TYPE_BYTES];
-};
-
-static size_t padding_of(int64_t length)
-{
-    return (size_t)(-length & 7);
-}
 
 /* Some writers leave out the last padding, or add a newline, and `cat` then joins such files. */
 static bool skip_between_records(struct input *input, size_t padding, size_t *found)
@@ -42,24 +28,25 @@ enum next lime_next(struct lime_reader *reader)
     struct input *input = reader->input;
     size_t found = 0;
     if (!input_skip(input, reader->unread) ||
-        !skip_between_records(input, padding_of(reader->length), &found))
+        !skip_between_records(input, lime_padding_of(reader->length), &found))
         return NEXT_FAILED;
     *reader = (struct lime_reader){.input = input, .offset = input->offset};
     if (found == 0 || memcmp(input->ahead, LIME_MAGIC, found) != 0)
         return NEXT_END;
 
-    struct header header;
+    struct lime_header header;
     if (!input_expect(input, sizeof header, "a record header") ||
         !input_read(input, &header, sizeof header))
         return NEXT_FAILED;
-    memcpy(reader->type, header.type, sizeof header.type);
+    header.type[sizeof header.type - 1] = '\0';
     if (be16toh(header.version) != 1 || be64toh(header.length) > INT64_MAX / 2 || !header.type[0]) {
         record_failure(
             "damaged record header at byte %" PRId64 ": version %d, length %" PRIu64 ", type '%s'",
-            reader->offset, be16toh(header.version), be64toh(header.length), reader->type);
+            reader->offset, be16toh(header.version), be64toh(header.length), header.type);
         return NEXT_FAILED;
     }
-    reader->length = reader->unread = (int64_t)be64toh(header.length);
+    lime_decode(reader, &header);
+    reader->unread = reader->length;
     return input_expect(input, reader->length, "record '%s'", reader->type) ? NEXT_FOUND
                                                                             : NEXT_FAILED;
 }
@@ -74,22 +61,4 @@ bool lime_read(struct lime_reader *reader, void *buffer, size_t bytes)
 {
     struct claim claim;
     return lime_claim(reader, buffer, bytes, &claim) && input_fetch(reader->input, &claim);
-}
-
-bool lime_begin(struct lime_writer *writer, const char *type, int64_t length, enum lime_flags flags)
-{
-    struct header header = {LIME_MAGIC, htobe16(1), htobe16((uint16_t)flags),
-                            htobe64((uint64_t)length), ""};
-    memcpy(header.type, type, strnlen(type, sizeof header.type));
-    writer->length = writer->unwritten = length;
-    return output_write(writer->output, &header, sizeof header);
-}
-
-bool lime_write(struct lime_writer *writer, const void *data, size_t bytes)
-{
-    static const char zeros[8];
-    writer->unwritten -= (int64_t)bytes;
-    return output_write(writer->output, data, bytes) &&
-           (writer->unwritten > 0 ||
-            output_write(writer->output, zeros, padding_of(writer->length)));
 }

@@ -31,6 +31,7 @@ MUST_CHECK bool lime_read(struct lime_reader *reader, void *buffer, size_t bytes
 struct lime_writer {
     struct output *output;
     int64_t length, unwritten;
+    struct lime_library_writer *library; /* c-lime's state */
 };
 
 MUST_CHECK bool lime_begin(struct lime_writer *writer, const char *type, int64_t length,
@@ -38,5 +39,7 @@ MUST_CHECK bool lime_begin(struct lime_writer *writer, const char *type, int64_t
 
 /* Pads the record once it is full. */
 MUST_CHECK bool lime_write(struct lime_writer *writer, const void *data, size_t bytes);
+
+void lime_close(struct lime_writer *writer);
 
 #endif

@@ -1,5 +1,6 @@
 #include "lib/format/metadata.h"
 
+#include "lib/format/nersc_header.h"
 #include "lib/format/xml.h"
 
 #include <ctype.h>
@@ -41,6 +42,47 @@ void metadata_outdate(struct records *records, enum change change)
     outdate_xlf_info(records_find(records, "xlf-info"));
 }
 
+static const char *boundary_in(const char *lines)
+{
+    static const char *const keys[] = {"BOUNDARY_1", "BOUNDARY_2", "BOUNDARY_3", "BOUNDARY_4"};
+    static const char *const names[] = {"non-periodic", NULL,   "antiperiodic",
+                                        "Dirichlet",    "open", "Schroedinger functional"};
+    const char *name = NULL;
+    for (int d = 0; d < 4 && !name; d++) {
+        char *value = nersc_value(lines, keys[d]);
+        if (value)
+            name = d == 3 && strcasecmp(value, "OPEN") == 0
+                       ? BOUNDARY_OPEN_IN_TIME
+                       : names[1 + choice_index("PERIODIC|ANTIPERIODIC|DIRICHLET|OPEN|SF", value)];
+        free(value);
+    }
+    return name;
+}
+
+static char *grid_boundary_lines(const char *xml)
+{
+    char *lines = copy_of("");
+    const char *at = xml_find(xml, "boundary"), *end = at ? strstr(at, "</boundary") : NULL;
+    for (int d = 1; d <= 4 && end && (at = xml_find(at + 1, "elem")) && at < end; d++) {
+        char *value = xml_text(at, "elem");
+        append(&lines, "BOUNDARY_%d = %.40s\n", d, value ? value : "");
+        free(value);
+    }
+    return lines;
+}
+
+void metadata_find_boundary(struct field *field)
+{
+    const struct record *nersc = records_find(&field->records, RECORD_NERSC);
+    const struct record *grid = records_find(&field->records, "grid-format");
+    char *lines = nersc ? copy_of(nersc->data) : grid_boundary_lines(grid ? grid->data : "");
+    field->unsupported_boundary = boundary_in(lines);
+    if (field->unsupported_boundary && !nersc)
+        records_add(&field->records, RECORD_NERSC, lines, (int64_t)strlen(lines));
+    else
+        free(lines);
+}
+
 static bool digits_at(const char *at, int64_t *number)
 {
     enum { MOST_DIGITS = 15 }; /* so that a table's reader can hold it in a double */
@@ -75,9 +117,9 @@ bool number_in_name(const char *path, int64_t *number)
         const bool skipped =
             strchr("._-", *at) && choice_index("su2|su3|f32|f64|bz2|h5", ending) >= 0;
         free(ending);
+        if (!isdigit((unsigned char)*at))
+            at += skipped ? 1 + word : 1;
         if (isdigit((unsigned char)*at))
-            last = at;
-        else if (isdigit((unsigned char)*(at += skipped ? 1 + word : 1)))
             last = at;
     }
     return last && digits_at(last, number);

@@ -7,6 +7,10 @@
 /* Rewrites or removes what such a change makes false. */
 void metadata_outdate(struct records *records, enum change change);
 
+/* Sets `unsupported_boundary` from NERSC's lines or Grid's record. Since that record does not
+ * outlast a change of the links, what it says is added to the field as such lines. */
+void metadata_find_boundary(struct field *field);
+
 /* The configuration's number as its writer stored it, or as a file name has it. */
 bool metadata_number(const struct field *field, int64_t *number);
 bool number_in_name(const char *path, int64_t *number);

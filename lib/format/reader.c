@@ -3,9 +3,14 @@
 #include "lib/format/metadata.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-static const struct read_format *const formats[] = {&scidac_reader};
+/* Those with a magic number come first. */
+static const struct read_format *const formats[] = {
+    &scidac_reader, &nersc_reader, &milc_reader, &hirep_reader, &openqcd_reader, &su2hmc_reader};
+
+enum { SHORTEST_HEADER = 24 };
 
 bool reader_open(struct reader *reader, const char *path, struct read_options options)
 {
@@ -40,8 +45,10 @@ static enum next recognise_format(struct reader *reader)
             reader->format = formats[i];
             return NEXT_FOUND;
         }
-    if (found == 0)
-        record_failure("empty: expected a header of %d bytes, found 0", LIME_HEADER_BYTES);
+    if (reader->input.peeked < SHORTEST_HEADER)
+        record_failure("%s: expected a header of %d bytes or more at byte %" PRId64 ", found %zu",
+                       found ? "cut short, or not a lattice field" : "empty", SHORTEST_HEADER,
+                       reader->input.offset, reader->input.peeked);
     else
         record_failure("not a lattice field, or damaged: no known header at byte %" PRId64,
                        reader->input.offset);
@@ -67,6 +74,9 @@ static void forget_field(struct reader *reader)
     reader->record_types = NULL;
     records_free(&reader->trailer);
     reader->check = CHECK_SKIPPED;
+    reader->measured = (struct measured){0};
+    reader->needs_plaquette = reader->check_identifies = reader->has_cksum = false;
+    reader->cksum = 0;
     reader->fields_read += reader->finished;
     reader->finished = false;
 }
@@ -83,8 +93,14 @@ enum next reader_next(struct reader *reader, struct field *field)
         if (next == NEXT_FOUND)
             next = reader->format->next(reader, field);
     }
-    if (next == NEXT_FOUND)
+    if (next == NEXT_FOUND) {
         number_from_name(reader, field);
+        metadata_find_boundary(field);
+    }
+    /* The history is written before the payload has shown whether the option was needed. */
+    if (next == NEXT_FOUND && reader->options.ignores_checksum &&
+        !reader->options.lists_records_only)
+        history_add(&field->history, "--ignore-checksum (the input's checksum was not enforced)");
     if (next == NEXT_FAILED)
         reader_fail(reader);
     return next;
@@ -97,12 +113,39 @@ bool reader_claim(struct reader *reader, struct run *run)
 
 bool reader_load(struct reader *reader, struct run *run)
 {
-    return reader->format->load(reader, run) || reader_fail(reader);
+    if (!reader->format->load(reader, run))
+        return reader_fail(reader);
+    storage_unpack(&reader->storage, run);
+    return true;
+}
+
+static struct short_text sum_text(const struct storage *storage, struct checksum sum)
+{
+    struct short_text result;
+    snprintf(result.text, sizeof result.text, storage->sum_kind == SUM_NERSC ? "%08x" : "%08x %08x",
+             sum.a, sum.b);
+    return result;
+}
+
+bool reader_compare_sum(struct reader *reader, struct checksum stored)
+{
+    const struct storage *storage = &reader->storage;
+    const bool same = stored.a == storage->sum.a && stored.b == storage->sum.b;
+    reader->check = same ? CHECK_GOOD : CHECK_BAD;
+    return same || fail("wrong checksum: the data give %s, but the file says %s; it is damaged "
+                        "(if only the stored sum is wrong, use --ignore-checksum)",
+                        sum_text(storage, storage->sum).text, sum_text(storage, stored).text);
 }
 
 bool reader_verify(struct reader *reader, struct field *field)
 {
-    return reader->format->verify(reader, field) || reader_fail(reader);
+    if (reader->format->verify(reader, field))
+        return true;
+    if (reader->check != CHECK_BAD || !reader->options.ignores_checksum || reader->check_identifies)
+        return reader_fail(reader);
+    note("%s: field %" PRId64 " fails its stored check, which is ignored as asked",
+         reader->input.name, reader->fields_read);
+    return true;
 }
 
 bool reader_finish(struct reader *reader, struct field *field)

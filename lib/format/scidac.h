@@ -2,7 +2,7 @@
 #ifndef LIB_FORMAT_SCIDAC_H
 #define LIB_FORMAT_SCIDAC_H
 
-#include "lib/format/field.h"
+#include "lib/format/format.h"
 
 #define RECORD_PRIVATE_FILE "scidac-private-file-xml"
 #define RECORD_USER_FILE "scidac-file-xml"
@@ -18,11 +18,17 @@
 #define RECORD_HALF_FORMAT "qcd-half-format"
 #define RECORD_HALF_DATA "qcd-half-data"
 
+#define SPLIT_FILE_MESSAGE                                                                     \
+    "this is one part of a split QIO file (multifile or partfile); join the parts with QIO's " \
+    "converter"
+
 enum descriptor {
     DESCRIPTOR_FILE,
     DESCRIPTOR_RECORD,
     DESCRIPTOR_ILDG,
     DESCRIPTOR_HALF,
+    DESCRIPTOR_ETMC,
+    DESCRIPTOR_ETMC_SOURCE,
     DESCRIPTORS,
 };
 
@@ -35,7 +41,9 @@ struct descriptors {
 };
 
 /* Works out the field from those and from its payload's record, and checks that they agree. */
-MUST_CHECK bool scidac_describe(struct field *field, const struct descriptors *descriptors,
-                                const struct lime_reader *payload);
+MUST_CHECK bool scidac_describe(struct field *field, struct storage *storage,
+                                const struct descriptors *descriptors,
+                                const struct lime_reader *payload,
+                                const struct read_options *options);
 
 #endif

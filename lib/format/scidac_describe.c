@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-const char *const descriptor_types[DESCRIPTORS] = {RECORD_PRIVATE_FILE, RECORD_PRIVATE,
-                                                   RECORD_ILDG_FORMAT, RECORD_HALF_FORMAT};
+const char *const descriptor_types[DESCRIPTORS] = {RECORD_PRIVATE_FILE,      RECORD_PRIVATE,
+                                                   RECORD_ILDG_FORMAT,       RECORD_HALF_FORMAT,
+                                                   "etmc-propagator-format", "etmc-source-format"};
 
 enum { REQUIRED = -1 };
 
@@ -54,7 +55,7 @@ static bool parse_file(struct field *field, const char *xml)
     if (!integer_in(xml, "volfmt", 0, &split) || !integer_in(xml, "multifile", 1, &files))
         return false;
     if (split != 0 || files > 1)
-        return fail("this is one part of a split QIO file; join the parts with QIO's converter");
+        return fail(SPLIT_FILE_MESSAGE);
     return four_in(xml, "dims", dims) && field_set_dims(field, dims);
 }
 
@@ -169,7 +170,8 @@ static int named_colors(const char *xml)
     return (int)colors;
 }
 
-static bool parse_ildg(struct field *field, const char *xml)
+/* What ILDG's record and ETMC's share. It must agree with the private record, if there is one. */
+static bool parse_extents(struct field *field, const char *xml)
 {
     static const char *const tags[] = {"lx", "ly", "lz", "lt"};
     int64_t dims[4], bits = 0;
@@ -183,49 +185,128 @@ static bool parse_ildg(struct field *field, const char *xml)
         return fail("<precision> is %" PRId64 ", not 32 or 64", bits);
     stated.encoding = bits == 32 ? ENCODING_SINGLE : ENCODING_DOUBLE;
 
-    if (field->reals > 0) { /* the private record is the better witness of the colours */
-        if (field->sites > 0 && memcmp(stated.dims, field->dims, sizeof stated.dims) != 0)
-            return fail("the lattice is %s, but the SciDAC record says %s",
-                        lattice_name(stated.dims).text, lattice_name(field->dims).text);
-        if (stated.encoding != field->encoding)
-            return fail("the precision differs from the SciDAC record's");
-    } else {
-        field->colors = named_colors(xml);
-        if (field->colors == 0)
-            return false;
-        field->item = ITEM_MATRIX;
-        field->items = 4;
-        field->reals = 8 * field->colors * field->colors;
-        field->encoding = stated.encoding;
-    }
-    field->links = field_has_four_matrices(field);
+    if (field->reals > 0 && field->sites > 0 &&
+        memcmp(stated.dims, field->dims, sizeof stated.dims) != 0)
+        return fail("the lattice is %s, but the SciDAC record says %s",
+                    lattice_name(stated.dims).text, lattice_name(field->dims).text);
+    if (field->reals > 0 && stated.encoding != field->encoding)
+        return fail("the precision differs from the SciDAC record's");
+    field->encoding = stated.encoding;
     return field_set_dims(field, dims);
 }
 
-bool scidac_describe(struct field *field, const struct descriptors *descriptors,
-                     const struct lime_reader *payload)
+static void describe_links(struct field *field, int colors)
+{
+    field->item = ITEM_MATRIX;
+    field->items = 4;
+    field->colors = colors;
+    field->spins = 0;
+    field->reals = 8 * colors * colors;
+    field->coverage = COVERS_LATTICE;
+    field->links = true;
+}
+
+static bool parse_ildg(struct field *field, const char *xml)
+{
+    if (!parse_extents(field, xml))
+        return false;
+    if (field->reals > 0 && !field_has_four_matrices(field) && !xml_find(xml, "rows"))
+        return true;
+    const int named = named_colors(xml);
+    /* GLU says su3gauge for any N, so the private record is the better witness of whole matrices.
+     */
+    if (named > 0)
+        describe_links(field, field->reals > 0 && !xml_find(xml, "rows") ? field->colors : named);
+    return named > 0;
+}
+
+static bool parse_etmc(struct field *field, const char *xml)
+{
+    if (!parse_extents(field, xml))
+        return false;
+    if (field->reals > 0)
+        return true;
+    field->item = ITEM_FERMION;
+    field->items = 1;
+    if (!bounded_in(xml, "spin", 4, 1, 8, &field->spins) ||
+        !bounded_in(xml, "colour", 3, 1, COLOR_LIMIT, &field->colors))
+        return false;
+    field->reals = 2 * field->spins * field->colors;
+    return true;
+}
+
+/* Links and nothing else. The user gives the sizes, and the length then shows the precision. */
+static bool describe_bare(struct field *field, const struct lime_reader *payload,
+                          const struct read_options *options)
+{
+    const int *given = options->dims;
+    if (given[0] == 0)
+        return fail("no record gives the size of '%s' at byte %" PRId64
+                    "; give --lattice, and --colors unless it is SU(3)",
+                    payload->type, payload->offset);
+    if (!field_set_dims(field, (int64_t[]){given[0], given[1], given[2], given[3]}))
+        return false;
+    describe_links(field, options->colors > 0 ? options->colors : 3);
+    const int64_t reals = field->sites * field->reals;
+    field->encoding = payload->length == 4 * reals ? ENCODING_SINGLE : ENCODING_DOUBLE;
+    return payload->length == 4 * reals || payload->length == 8 * reals ||
+           fail("record '%s' at byte %" PRId64 " has %" PRId64 " bytes, which are not SU(%d) links "
+                "on %s; give the right --lattice and --colors",
+                payload->type, payload->offset, payload->length, field->colors,
+                lattice_name(given).text);
+}
+
+static bool parse_rows(struct storage *storage, const struct descriptors *descriptors)
+{
+    const char *xml = descriptors->xml[DESCRIPTOR_ILDG];
+    int rows = storage->colors;
+    if (xml && !bounded_in(xml, "rows", rows, rows - 1, rows, &rows))
+        return fail("record '%s' at byte %" PRId64 ": %s", RECORD_ILDG_FORMAT,
+                    descriptors->offset[DESCRIPTOR_ILDG], last_failure().text);
+    storage->lacks_row = rows < storage->colors;
+    return true;
+}
+
+static const char *format_name(char *const xml[DESCRIPTORS])
+{
+    if (xml[DESCRIPTOR_HALF])
+        return "half";
+    if (xml[DESCRIPTOR_ILDG])
+        return xml[DESCRIPTOR_RECORD] ? "ILDG+SciDAC" : "ILDG";
+    if (xml[DESCRIPTOR_RECORD])
+        return "SciDAC";
+    return xml[DESCRIPTOR_ETMC] || xml[DESCRIPTOR_ETMC_SOURCE] ? "ETMC" : "bare LIME";
+}
+
+bool scidac_describe(struct field *field, struct storage *storage,
+                     const struct descriptors *descriptors, const struct lime_reader *payload,
+                     const struct read_options *options)
 {
     static bool (*const parsers[DESCRIPTORS])(struct field *, const char *) = {
-        parse_file, parse_record, parse_ildg, parse_half};
+        parse_file, parse_record, parse_ildg, parse_half, parse_etmc, parse_etmc};
     char *const *xml = descriptors->xml;
     const bool half = strcmp(payload->type, RECORD_HALF_DATA) == 0;
-    if (half != !!xml[DESCRIPTOR_HALF] ||
-        (half && (xml[DESCRIPTOR_RECORD] || xml[DESCRIPTOR_ILDG])))
+    const bool etmc = xml[DESCRIPTOR_ETMC] || xml[DESCRIPTOR_ETMC_SOURCE];
+    if (half != !!xml[DESCRIPTOR_HALF] || (etmc && xml[DESCRIPTOR_ILDG]) ||
+        (half && (xml[DESCRIPTOR_RECORD] || xml[DESCRIPTOR_ILDG] || etmc)))
         return fail("record '%s' at byte %" PRId64 " does not go with the records before it",
                     payload->type, payload->offset);
     for (int i = 0; i < DESCRIPTORS; i++)
         if (xml[i] && !parsers[i](field, xml[i]))
             return fail("record '%s' at byte %" PRId64 ": %s", descriptor_types[i],
                         descriptors->offset[i], last_failure().text);
+    if (field->reals == 0 && strcmp(payload->type, RECORD_ILDG_DATA) == 0 &&
+        !describe_bare(field, payload, options))
+        return false;
     if (field->reals == 0 || field->dims[0] == 0)
         return fail("no record gives the size of '%s' at byte %" PRId64, payload->type,
                     payload->offset);
 
-    field->format = half                     ? "half"
-                    : !xml[DESCRIPTOR_ILDG]  ? "SciDAC"
-                    : xml[DESCRIPTOR_RECORD] ? "ILDG+SciDAC"
-                                             : "ILDG";
-    const int64_t expected = field->sites * (int64_t)field_site_bytes(field);
+    field->format = format_name(xml);
+    *storage = storage_of(field, SUM_SCIDAC);
+    if (field->links && !parse_rows(storage, descriptors))
+        return false;
+    const int64_t expected = field->sites * (int64_t)storage_site_bytes(storage);
     return expected == payload->length ||
            fail("record '%s' at byte %" PRId64 " has %" PRId64 " bytes, but a %s field on %s in %s"
                 " precision takes %" PRId64,

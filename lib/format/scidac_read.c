@@ -1,23 +1,20 @@
 /* Reads ILDG and SciDAC files. Writers disagree on message flags and on the order of records, so
  * only the types count: a field's records run up to the next one that can only start a field. */
-#include "lib/format/format.h"
+#include "lib/format/reader.h"
 #include "lib/format/scidac.h"
 #include "lib/format/xml.h"
 
 #include <inttypes.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct state {
     struct lime_reader lime;
     enum next upcoming; /* NEXT_FOUND while `lime` is at a record that has not been dealt with */
-    struct descriptors descriptors;
+    struct descriptors descriptors, earlier; /* of this field, and of the one before */
     char *user_file; /* holds for every field of the file, like DESCRIPTOR_FILE */
     int64_t user_file_length, file_serial;
     bool checksum_promised, field_ended;
-    size_t site_bytes;
-    struct checksum sum;
 };
 
 static bool is(const struct state *state, const char *type)
@@ -77,8 +74,7 @@ static bool read_text(struct lime_reader *lime, int64_t left, char **text)
 
 static void start_file(struct state *state)
 {
-    static atomic_long files;
-    state->file_serial = ++files;
+    state->file_serial = next_file_serial();
     free(state->user_file);
     free(state->descriptors.xml[DESCRIPTOR_FILE]);
     state->user_file = state->descriptors.xml[DESCRIPTOR_FILE] = NULL;
@@ -90,8 +86,10 @@ static bool take_metadata(struct reader *reader, struct field *field)
     const int descriptor = descriptor_index(state);
     if (descriptor == DESCRIPTOR_FILE)
         start_file(state);
+    if (is(state, "scidac-sitelist"))
+        return fail(SPLIT_FILE_MESSAGE);
     if (descriptor >= 0) {
-        if (descriptor != DESCRIPTOR_ILDG && state->descriptors.xml[descriptor])
+        if (state->descriptors.xml[descriptor])
             return fail("a field's data are missing before byte %" PRId64, state->lime.offset);
         state->descriptors.offset[descriptor] = state->lime.offset;
         return read_text(&state->lime, 0, &state->descriptors.xml[descriptor]);
@@ -114,13 +112,30 @@ static bool take_metadata(struct reader *reader, struct field *field)
     return records_take(&field->records, &state->lime, !reader->options.lists_records_only);
 }
 
-static bool describe(struct state *state, struct field *field)
+/* One format record may serve several ILDG updates, or the flavours of an ETMC propagator. */
+static void inherit_descriptor(struct state *state, const struct field *field)
 {
+    for (int i = DESCRIPTOR_FILE + 1; i < DESCRIPTORS; i++)
+        if (state->descriptors.xml[i])
+            return;
+    const bool update = is(state, RECORD_ILDG_DATA) && records_find(&field->records, RECORD_UPDATE);
+    for (int i = DESCRIPTOR_FILE + 1; i < DESCRIPTORS; i++)
+        if (i == DESCRIPTOR_ILDG ? update : i >= DESCRIPTOR_ETMC && is(state, RECORD_SCIDAC_DATA)) {
+            state->descriptors.xml[i] = copy_of(state->earlier.xml[i]);
+            state->descriptors.offset[i] = state->earlier.offset[i];
+        }
+}
+
+static bool describe(struct reader *reader, struct field *field)
+{
+    struct state *state = reader->state;
+    inherit_descriptor(state, field);
     char **xml = state->descriptors.xml;
     state->checksum_promised = xml[DESCRIPTOR_RECORD] || xml[DESCRIPTOR_HALF];
     if (!state->checksum_promised) /* plain ILDG: an earlier SciDAC file has ended */
         start_file(state);
-    if (!scidac_describe(field, &state->descriptors, &state->lime))
+    if (!scidac_describe(field, &reader->storage, &state->descriptors, &state->lime,
+                         &reader->options))
         return false;
     field->file_serial = state->file_serial;
     if (state->user_file) {
@@ -128,8 +143,8 @@ static bool describe(struct state *state, struct field *field)
         records_add(&field->records, RECORD_USER_FILE,
                     memcpy(must(malloc(bytes)), state->user_file, bytes), state->user_file_length);
     }
-    state->site_bytes = field_site_bytes(field);
-    state->sum = (struct checksum){0, 0};
+    reader->payload_offset = reader->input.offset;
+    reader->has_cksum = reader->options.wants_cksum && is(state, RECORD_ILDG_DATA);
     return true;
 }
 
@@ -140,7 +155,7 @@ static bool read_to_payload(struct reader *reader, struct field *field)
         if (!list_record(reader))
             return false;
         if (is_payload(state))
-            return describe(state, field);
+            return describe(reader, field);
         if (!take_metadata(reader, field))
             return false;
     }
@@ -161,7 +176,9 @@ static enum next next(struct reader *reader, struct field *field)
     if (state->upcoming != NEXT_FOUND)
         return state->upcoming;
     for (int i = DESCRIPTOR_FILE + 1; i < DESCRIPTORS; i++) {
-        free(state->descriptors.xml[i]);
+        free(state->earlier.xml[i]);
+        state->earlier.xml[i] = state->descriptors.xml[i];
+        state->earlier.offset[i] = state->descriptors.offset[i];
         state->descriptors.xml[i] = NULL;
     }
     if (!read_to_payload(reader, field))
@@ -172,7 +189,8 @@ static enum next next(struct reader *reader, struct field *field)
 static bool claim(struct reader *reader, struct run *run)
 {
     struct state *state = reader->state;
-    return lime_claim(&state->lime, run->data, (size_t)run->count * state->site_bytes, &run->claim);
+    return lime_claim(&state->lime, run->data,
+                      (size_t)run->count * storage_site_bytes(&reader->storage), &run->claim);
 }
 
 static bool load(struct reader *reader, struct run *run)
@@ -180,8 +198,12 @@ static bool load(struct reader *reader, struct run *run)
     struct state *state = reader->state;
     if (!input_fetch(&reader->input, &run->claim))
         return false;
-    checksum_add(&state->sum,
-                 checksum_of_sites(run->data, state->site_bytes, run->first, run->count));
+    const int64_t site_bytes = (int64_t)storage_site_bytes(&reader->storage);
+    const int64_t following = state->lime.length - (run->first + run->count) * site_bytes;
+    if (reader->has_cksum)
+        __atomic_fetch_xor(&reader->cksum,
+                           cksum_part(run->data, (size_t)(run->count * site_bytes), following),
+                           __ATOMIC_RELAXED);
     return true;
 }
 
@@ -207,11 +229,9 @@ static enum next read_trailer(struct reader *reader, struct field *field)
 
 static bool sum_in(const char *xml, const char *tag, uint32_t *sum)
 {
-    char *text = xml_text(xml, tag), *end = NULL;
-    const unsigned long long value = text ? strtoull(text, &end, 16) : 0;
-    const bool valid = text && *text && !*end && value <= UINT32_MAX;
+    char *text = xml_text(xml, tag);
+    const bool valid = checksum_parse(text, sum);
     free(text);
-    *sum = (uint32_t)value;
     return valid;
 }
 
@@ -238,6 +258,8 @@ static bool fail_without_checksum(const struct reader *reader)
 static bool verify(struct reader *reader, struct field *field)
 {
     struct state *state = reader->state;
+    if (reader->has_cksum)
+        reader->cksum = cksum_finish(reader->cksum, state->lime.length);
     const enum next checksum = read_trailer(reader, field);
     if (checksum == NEXT_END) {
         reader->check = CHECK_ABSENT;
@@ -247,10 +269,7 @@ static bool verify(struct reader *reader, struct field *field)
     if (checksum == NEXT_FAILED || !read_checksum(&state->lime, &stored))
         return false;
     state->checksum_promised = false;
-    reader->check = stored.a == state->sum.a && stored.b == state->sum.b ? CHECK_GOOD : CHECK_BAD;
-    return reader->check == CHECK_GOOD || fail("wrong checksum: the data give %08x %08x, but the "
-                                               "file says %08x %08x; it is damaged",
-                                               state->sum.a, state->sum.b, stored.a, stored.b);
+    return reader_compare_sum(reader, stored);
 }
 
 static bool finish(struct reader *reader, struct field *field)
@@ -272,8 +291,10 @@ static bool recognise(struct reader *reader)
 static void close_state(struct reader *reader)
 {
     struct state *state = reader->state;
-    for (int i = 0; i < DESCRIPTORS; i++)
+    for (int i = 0; i < DESCRIPTORS; i++) {
         free(state->descriptors.xml[i]);
+        free(state->earlier.xml[i]);
+    }
     free(state->user_file);
     free(state);
 }

@@ -12,8 +12,6 @@ struct state {
     struct lime_writer lime;
     int64_t file_serial;
     int dims[4];
-    size_t site_bytes;
-    struct checksum sum;
 };
 
 /* Frees the text. Like QIO, it counts the NUL. */
@@ -74,7 +72,7 @@ static char *datatype_of(const struct field *field)
     return name;
 }
 
-static char *record_xml(const struct field *field)
+static char *record_xml(const struct field *field, const struct storage *storage)
 {
     const bool half = field->encoding == ENCODING_HALF;
     const char *root = half ? "qcdHalfFormat" : "scidacRecord";
@@ -99,7 +97,8 @@ static char *record_xml(const struct field *field)
     if (half)
         append(&xml, "<links>%d</links><typereals>%d</typereals>", field->links, item_reals);
     else
-        append(&xml, "<typesize>%zu</typesize>", SITE_BYTES(field->encoding, item_reals));
+        append(&xml, "<typesize>%zu</typesize>",
+               storage_site_bytes(storage) / (size_t)field->items);
     append(&xml, "<datacount>%d</datacount></%s>", field->items, root);
     return xml;
 }
@@ -110,11 +109,14 @@ static bool put_ildg_records(struct writer *writer, const struct field *field)
         XML_DECLARATION
         "<ildgFormat xmlns=\"http://www.lqcd.org/ildg\""
         " xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\""
-        " xsi:schemaLocation=\"http://www.lqcd.org/ildg/filefmt.xsd\"><version>1.0</version>"
-        "<field>su%dgauge</field><precision>%d</precision>"
-        "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></ildgFormat>",
-        field->colors, field->encoding == ENCODING_DOUBLE ? 64 : 32, field->dims[0], field->dims[1],
-        field->dims[2], field->dims[3]);
+        " xsi:schemaLocation=\"http://www.lqcd.org/ildg/filefmt.xsd\"><version>%s</version>"
+        "<field>su%dgauge</field><precision>%d</precision>",
+        writer->storage.lacks_row ? "1.2" : "1.0", field->colors,
+        field->encoding == ENCODING_DOUBLE ? 64 : 32);
+    if (writer->storage.lacks_row)
+        append(&xml, "<rows>%d</rows>", field->colors - 1);
+    append(&xml, "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></ildgFormat>", field->dims[0],
+           field->dims[1], field->dims[2], field->dims[3]);
     const char *lfn = writer->lfn ? writer->lfn : field->lfn ? field->lfn : "lfn://unregistered";
     return put_text(writer->state, RECORD_ILDG_FORMAT, LIME_INSIDE, xml) &&
            put_text(writer->state, RECORD_LFN, LIME_INSIDE, copy_of(lfn));
@@ -139,12 +141,11 @@ static bool begin(struct writer *writer, struct field *field)
         writer->state = must(calloc(1, sizeof(struct state)));
     struct state *state = writer->state;
     state->lime.output = writer->output;
-    state->site_bytes = field_site_bytes(field);
-    state->sum = (struct checksum){0, 0};
+    writer->storage.sum_kind = SUM_SCIDAC;
     const bool half = field->encoding == ENCODING_HALF, ildg = field->links && !half;
     return put_file_records(state, field) &&
            put_text(state, half ? RECORD_HALF_FORMAT : RECORD_PRIVATE, LIME_BEGINS,
-                    record_xml(field)) &&
+                    record_xml(field, &writer->storage)) &&
            put_user_record(state, field, RECORD_USER, LIME_INSIDE) &&
            put_passed_records(state, &field->records, false) &&
            put_text(state, RECORD_HISTORY, LIME_INSIDE, history_xml(&field->history)) &&
@@ -154,20 +155,14 @@ static bool begin(struct writer *writer, struct field *field)
                       half   ? RECORD_HALF_DATA
                       : ildg ? RECORD_ILDG_DATA
                              : RECORD_SCIDAC_DATA,
-                      field->sites * (int64_t)state->site_bytes, LIME_INSIDE);
-}
-
-static void digest(struct writer *writer, struct run *run)
-{
-    struct state *state = writer->state;
-    checksum_add(&state->sum,
-                 checksum_of_sites(run->data, state->site_bytes, run->first, run->count));
+                      field->sites * (int64_t)storage_site_bytes(&writer->storage), LIME_INSIDE);
 }
 
 static bool put(struct writer *writer, const struct run *run)
 {
     struct state *state = writer->state;
-    return lime_write(&state->lime, run->data, (size_t)run->count * state->site_bytes);
+    return lime_write(&state->lime, run->data,
+                      (size_t)run->count * storage_site_bytes(&writer->storage));
 }
 
 static bool end(struct writer *writer)
@@ -177,7 +172,7 @@ static bool end(struct writer *writer)
                     formatted(XML_DECLARATION
                               "<scidacChecksum><version>1.0</version><suma>%x</suma>"
                               "<sumb>%x</sumb></scidacChecksum>",
-                              state->sum.a, state->sum.b));
+                              writer->storage.sum.a, writer->storage.sum.b));
 }
 
 static bool put_trailer(struct writer *writer, const struct records *trailer)
@@ -191,7 +186,9 @@ static bool put_trailer(struct writer *writer, const struct records *trailer)
 
 static void close_state(struct writer *writer)
 {
-    free(writer->state);
+    struct state *state = writer->state;
+    lime_close(&state->lime);
+    free(state);
 }
 
-const struct write_format scidac_writer = {begin, digest, put, end, put_trailer, close_state};
+const struct write_format scidac_writer = {false, begin, put, end, put_trailer, close_state};

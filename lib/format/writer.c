@@ -18,12 +18,25 @@ bool writer_begin(struct writer *writer, struct field *field)
         free(field->lfn);
         field->lfn = NULL;
     }
+    writer->field = field;
+    writer->storage = storage_of(field, SUM_NONE);
+    writer->storage.lacks_row = writer->drops_row;
+    writer->unrestorable_link = -1;
     return writer->format->begin(writer, field);
 }
 
 void writer_digest(struct writer *writer, struct run *run)
 {
-    writer->format->digest(writer, run);
+    const int64_t link =
+        writer->storage.lacks_row
+            ? storage_unrestorable_link(&writer->storage, run, writer->row_tolerance)
+            : -1;
+    if (link >= 0) {
+#pragma omp critical(unrestorable)
+        if (writer->unrestorable_link < 0 || link < writer->unrestorable_link)
+            writer->unrestorable_link = link;
+    }
+    storage_pack(&writer->storage, run);
 }
 
 bool writer_put(struct writer *writer, const struct run *run)
@@ -38,6 +51,8 @@ bool writer_end(struct writer *writer)
 
 bool writer_put_trailer(struct writer *writer, struct records *trailer)
 {
+    if (!writer->format->put_trailer)
+        return true;
     metadata_outdate(trailer, writer->change);
     return writer->format->put_trailer(writer, trailer) &&
            output_flush(writer->output, FLUSH_HOLDING_BACK);

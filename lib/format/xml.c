@@ -52,8 +52,8 @@ static size_t unescape(const char *from, char *to)
 char *xml_text(const char *xml, const char *tag)
 {
     const char *start = xml_find(xml, tag);
-    start = start ? strchr(start, '>') : NULL;
-    if (!start)
+    start = start ? strpbrk(start + 1, "<>") : NULL;
+    if (!start || *start != '>')
         return NULL;
     const char *end = ++start;
     while (is_comment(end = strchrnul(end, '<')))

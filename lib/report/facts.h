@@ -4,9 +4,13 @@
 
 #include "lib/base/text.h"
 
+#include <stdio.h>
+
 struct facts {
     bool json;
+    FILE *stream;
     char *text;
+    size_t length;
 };
 
 /* In text, the underscores of a key become spaces. */

@@ -4,6 +4,7 @@
 #include "lib/report/facts.h"
 #include "lib/stream/filter.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,11 @@ struct info {
 
 static const char *const check_names[] = {"not checked", "absent", "good", "bad"};
 
+static bool has_cksum(const struct reader *reader)
+{
+    return reader->has_cksum && reader->check != CHECK_SKIPPED;
+}
+
 static void add_description(struct facts *facts, const struct passage *passage)
 {
     const struct field *field = &passage->field;
@@ -32,21 +38,27 @@ static void add_description(struct facts *facts, const struct passage *passage)
         facts_add_integer(facts, "colors", field->colors);
     if (field->item == ITEM_FERMION)
         facts_add_integer(facts, "spins", field->spins);
-    facts_add_text(facts, "checksum", check_names[passage->source.reader->check]);
+    const struct reader *reader = passage->source.reader;
+    if (reader->storage.lacks_row)
+        facts_add_integer(facts, "rows", field->colors - 1);
+    if (field->unsupported_boundary)
+        facts_add_text(facts, "stated_boundary", field->unsupported_boundary);
+    facts_add_text(facts, "checksum", check_names[reader->check]);
+    if (has_cksum(reader))
+        facts_add_integer(facts, "crcCheckSum", reader->cksum);
 }
 
 static void add_survey(struct facts *facts, const struct survey *survey)
 {
     if (survey->slice_sites > 0) {
         facts_add_real(facts, "plaquette", survey_plaquette(survey));
+        facts_add_real(facts, "avePlaquette", survey_physical_plaquette(survey));
         facts_add_real(facts, "link_trace", survey_link_trace(survey));
         facts_add_real(facts, "unitarity", survey->totals[SURVEY_UNITARITY]);
         facts_add_real(facts, "group_distance", survey->totals[SURVEY_DISTANCE]);
     }
-    if (survey->slice_sites > 0 && survey_is_open(survey)) {
+    if (survey->slice_sites > 0 && survey_is_open(survey))
         facts_add_text(facts, "boundary", "open");
-        facts_add_real(facts, "physical_plaquette", survey_physical_plaquette(survey));
-    }
     facts_add_real(facts, "norm2", survey->totals[SURVEY_NORM]);
 }
 
@@ -92,6 +104,8 @@ static char *brief_report(const struct passage *passage, const struct survey *su
         append(&line, "\tplaquette %.12f", survey_physical_plaquette(survey));
     else if (survey)
         append(&line, "\tnorm2 %.12g", survey->totals[SURVEY_NORM]);
+    if (has_cksum(passage->source.reader))
+        append(&line, "\tcrcCheckSum %" PRIu32, passage->source.reader->cksum);
     append(&line, "\n");
     return line;
 }
@@ -119,9 +133,7 @@ static bool survey_field(const struct info *info, struct passage *passage, struc
     const bool read = survey_open(survey, &passage->field, pump.device) && pump_run(&pump);
     survey_close(survey);
     /* SciDAC has no label for links: they show by being unitary. */
-    passage->field.links |= survey->slice_sites > 0 &&
-                            survey->totals[SURVEY_UNITARITY] <= GROUP_TOLERANCE &&
-                            (survey->totals[SURVEY_ZERO_LINKS] == 0 || survey_is_open(survey));
+    passage->field.links |= survey_shows_links(survey);
     return read && (isfinite(survey->totals[SURVEY_NORM]) ||
                     fail("the field holds a NaN, an infinity or a huge value"));
 }
@@ -159,10 +171,12 @@ static void report_bad_input(void *context, const char *name)
 
 bool info_run(const struct settings *settings, const struct info_request *request)
 {
+    struct settings with_cksum = *settings;
+    with_cksum.read.wants_cksum = true;
     struct info info = {.settings = settings, .request = request, .output = output_open(NULL)};
     if (!info.output)
         return false;
-    const struct filter filter = {.settings = settings,
+    const struct filter filter = {.settings = &with_cksum,
                                   .keeps_going = true,
                                   .context = &info,
                                   .process = report_field,

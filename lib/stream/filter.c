@@ -29,7 +29,7 @@ struct filter_run {
     struct writer writer;
     bool skipping_trailer, stopped;
     int failed_input, failures;
-    char *failed_names;
+    int *failed_inputs;
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
@@ -101,7 +101,27 @@ static void handle_failure(struct filter_run *run, int input)
     if (filter->on_failure)
         filter->on_failure(filter->context, name_of(run, input));
     writer_close(&run->writer, false);
-    append(&run->failed_names, run->failures++ ? ", %s" : "%s", name_of(run, input));
+    run->failed_inputs[run->failures++] = input;
+}
+
+/* A message has a limited length, so a long list takes several. The last is left to be reported. */
+static void list_failures(const struct filter_run *run)
+{
+    const int inputs = run->filter->settings->input_count;
+    record_failure("%d of %d inputs failed: %s", run->failures, inputs,
+                   name_of(run, run->failed_inputs[0]));
+    for (int i = 1; i < run->failures; i++) {
+        const struct failure line = last_failure();
+        const char *name = name_of(run, run->failed_inputs[i]);
+        if (strlen(line.text) + strlen(", ") + strlen(name) < sizeof line.text) {
+            record_failure("%s, %s", line.text, name);
+        } else {
+            report_failure();
+            record_failure("also failed: %s", name);
+        }
+    }
+    if (inputs == 1)
+        forget_failure();
 }
 
 static void drop_passage(struct filter_run *run, struct passage *passage)
@@ -277,6 +297,7 @@ bool filter_run(const struct filter *filter)
                               .queue_end = &run.queue};
     if (!prepare_output(&run))
         return false;
+    run.failed_inputs = must(calloc((size_t)filter->settings->input_count + 1, sizeof(int)));
     if (filter->load)
         run_in_two_threads(&run);
     else
@@ -284,11 +305,8 @@ bool filter_run(const struct filter *filter)
 
     bool succeeded = !run.stopped && run.failures == 0;
     if (run.failures > 0)
-        record_failure("%d of %d inputs failed: %s", run.failures, filter->settings->input_count,
-                       run.failed_names);
-    if (run.failures > 0 && filter->settings->input_count == 1)
-        forget_failure();
-    free(run.failed_names);
+        list_failures(&run);
+    free(run.failed_inputs);
     if (succeeded && filter->conclude && !filter->settings->out_dir)
         succeeded = filter->conclude(filter->context, &run.writer, true);
     return writer_close(&run.writer, succeeded);

@@ -312,7 +312,34 @@ static bool verify(const struct source *source)
     return !source->reader || reader_verify(source->reader, source->field);
 }
 
-bool pump_run(struct pump *pump)
+static bool needs_plaquette(const struct pump *pump)
+{
+    return (pump->in.reader && pump->in.reader->needs_plaquette) ||
+           (pump->out && pump->out->format->needs_plaquette);
+}
+
+static bool hand_over_plaquette(const struct pump *pump)
+{
+    struct measured measured = {0};
+    if (needs_plaquette(pump) && !survey_measured(pump->survey, &measured))
+        return false;
+    if (pump->in.reader)
+        pump->in.reader->measured = measured;
+    if (pump->out)
+        pump->out->measured = measured;
+    return true;
+}
+
+static bool check_rows(const struct pump *pump)
+{
+    const int64_t link = pump->out ? pump->out->unrestorable_link : -1;
+    return link < 0 ||
+           fail("the last row of the link at %s, direction %d, could not be restored from the "
+                "others; keep all rows, or use qcd-reunit first",
+                site_name(pump->field, link / 4).text, (int)(link % 4));
+}
+
+static bool move_field(struct pump *pump)
 {
     struct field *field = pump->field;
     const int reals = field->reals > pump->in.reals ? field->reals : pump->in.reals;
@@ -331,7 +358,26 @@ bool pump_run(struct pump *pump)
     progress_begin(pump->in.reader ? pump->in.reader->input.name : "writing");
     const bool turned = turn_ring(&ring);
     progress_end();
-    return turned && verify(&pump->in) && verify(&pump->with) &&
+    return turned && hand_over_plaquette(pump) && verify(&pump->in) && verify(&pump->with) &&
            faults_check(field, ring.faults, &pump->open_boundary) &&
+           (!pump->approve || pump->approve(pump->context, pump)) && check_rows(pump) &&
            (!pump->out || (writer_put(pump->out, &ring.last) && writer_end(pump->out)));
+}
+
+bool pump_run(struct pump *pump)
+{
+    if (pump->with.reader && pump->with.reader->needs_plaquette) {
+        record_failure("this is a file of gauge links, in %s's format", pump->with.field->format);
+        return reader_fail(pump->with.reader);
+    }
+    if (pump->out && pump->in.encoding != pump->field->encoding)
+        pump->copies = false;
+    if (pump->survey || !needs_plaquette(pump))
+        return move_field(pump);
+    struct survey survey;
+    pump->survey = &survey;
+    const bool moved = survey_open(&survey, pump->in.field, pump->device) && move_field(pump);
+    survey_close(&survey);
+    pump->survey = NULL;
+    return moved;
 }

@@ -11,7 +11,7 @@
 #include "lib/format/writer.h"
 #include "lib/stream/survey.h"
 
-/* A field that is being read. `encoding` and `reals` stay the file's if the field changes. */
+/* A field that is being read. `encoding` and `reals` are its runs', even if the field changes. */
 struct source {
     struct reader *reader;
     struct field *field;
@@ -21,7 +21,8 @@ struct source {
 
 static inline struct source source_of(struct reader *reader, struct field *field)
 {
-    return (struct source){reader, field, field->encoding, field->reals};
+    return (struct source){reader, field, storage_unpacked_encoding(&reader->storage),
+                           field->reals};
 }
 
 struct pump {
@@ -31,7 +32,7 @@ struct pump {
 
     struct source in, with; /* either may be absent */
     struct writer *out;     /* or NULL */
-    struct survey *survey;  /* of `in`, or NULL */
+    struct survey *survey;  /* of `in`, or NULL; one is made if a format needs the plaquette */
 
     /* The operation and its arguments; the pump fills in the rest for each chunk. Without `out`,
      * job.out.reals doubles per site are kept for `collect`. */
@@ -43,6 +44,8 @@ struct pump {
     int scratch_reals; /* per site */
     /* Called for each chunk in order. */
     void (*collect)(void *context, const struct site_job *job);
+    /* The last word on a field that has passed every other check. */
+    bool (*approve)(void *context, const struct pump *pump);
     void *context;
 
     bool open_boundary; /* a result: the job met the zero links of one */

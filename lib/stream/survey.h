@@ -31,6 +31,12 @@ double survey_physical_plaquette(const struct survey *survey);
 double survey_link_trace(const struct survey *survey);
 bool survey_is_open(const struct survey *survey);
 
+/* Whether the matrices are unitary to GROUP_TOLERANCE, apart from an open boundary. */
+bool survey_shows_links(const struct survey *survey);
+
+/* What the formats store. Call it once, after the last run and before closing. */
+MUST_CHECK bool survey_measured(struct survey *survey, struct measured *measured);
+
 /* The results stay valid. */
 void survey_close(struct survey *survey);
 

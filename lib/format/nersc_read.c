@@ -1,0 +1,203 @@
+/* Reads the NERSC archive format: a header of text, then the links as in ILDG. */
+#include "lib/format/nersc_header.h"
+#include "lib/format/raw.h"
+#include "lib/format/reader.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define BEGIN "BEGIN_HEADER"
+#define END "END_HEADER"
+
+/* Headers may hold six digits, and values from before the links were rounded. */
+#define HEADER_TOLERANCE 1e-5
+
+static bool recognise(struct reader *reader)
+{
+    size_t found = 0;
+    return input_peek(&reader->input, strlen(BEGIN), &found) &&
+           memcmp(reader->input.ahead, BEGIN, found) == 0;
+}
+
+/* `lines` has room for the limit and a NUL. */
+static bool read_lines(struct input *input, char *lines)
+{
+    for (size_t length = 0;;) {
+        const char *line = lines + length;
+        for (const char *newline = NULL; !newline;) {
+            size_t found = 0;
+            if (!input_peek(input, 64, &found))
+                return false;
+            if (found == 0)
+                return fail("cut short: expected " END " after %zu bytes of a NERSC header, found "
+                            "no more",
+                            length);
+            newline = memchr(input->ahead, '\n', found);
+            found = newline ? (size_t)(newline - (const char *)input->ahead) + 1 : found;
+            if (length + found > NERSC_HEADER_LIMIT)
+                return fail("NERSC header: no " END " within the limit of %d bytes",
+                            NERSC_HEADER_LIMIT);
+            if (!input_read(input, lines + length, found))
+                return false;
+            for (; found > 0; found--, length++)
+                if (!lines[length])
+                    lines[length] = ' ';
+        }
+        if (strncmp(line + strspn(line, " \t"), END, strlen(END)) == 0)
+            return true;
+    }
+}
+
+static bool integer_at(const char *lines, const char *key, int64_t *value)
+{
+    char *text = nersc_value(lines, key);
+    const bool valid = text && parse_integer(text, value);
+    free(text);
+    return valid;
+}
+
+/* NaN if the header has none. */
+static double real_at(const char *lines, const char *key)
+{
+    char *text = nersc_value(lines, key);
+    double value = 0;
+    const bool valid = text && parse_real(text, &value);
+    free(text);
+    return valid ? value : NAN;
+}
+
+/* 4D_SU3_GAUGE lacks the last row, and 4D_SU3_GAUGE_3x3 has it. */
+static bool parse_datatype(const char *lines, int64_t *colors, bool *lacks_row)
+{
+    char *name = nersc_value(lines, "DATATYPE"), *rest = NULL;
+    *colors = name && strncasecmp(name, "4D_SU", 5) == 0 ? strtol(name + 5, &rest, 10) : 0;
+    char *whole = formatted("_GAUGE_%" PRId64 "x%" PRId64, *colors, *colors);
+    *lacks_row = rest && strcasecmp(rest, "_GAUGE") == 0;
+    const bool valid = *lacks_row || (rest && strcasecmp(rest, whole) == 0) ||
+                       fail("NERSC header: DATATYPE is '%.40s', not 4D_SUN_GAUGE or "
+                            "4D_SUN_GAUGE_NxN",
+                            name ? name : "");
+    free(name);
+    free(whole);
+    return valid;
+}
+
+enum byte_order { ORDER_UNSTATED, ORDER_BIG, ORDER_LITTLE, ORDERS };
+
+static bool parse_floating_point(const char *lines, enum encoding *encoding, enum byte_order *order)
+{
+    char *name = nersc_value(lines, "FLOATING_POINT");
+    const int index = choice_index("IEEE64|IEEE64BIG|IEEE64LITTLE|IEEE32|IEEE32BIG|IEEE32LITTLE",
+                                   name ? name : "IEEE32");
+    const bool valid =
+        index >= 0 || fail("NERSC header: FLOATING_POINT is '%.40s', not IEEE32 or IEEE64", name);
+    free(name);
+    *encoding = index < ORDERS ? ENCODING_DOUBLE : ENCODING_SINGLE;
+    *order = (enum byte_order)(index % ORDERS);
+    return valid;
+}
+
+/* Codes disagree on what an unstated order means. The first row shows it, and the sum confirms. */
+static bool starts_little_endian(struct input *input, const struct storage *storage)
+{
+    const size_t reals = 2 * (size_t)storage->colors;
+    size_t found = 0;
+    if (!input_peek(input, SITE_BYTES(storage->encoding, reals), &found) ||
+        found < SITE_BYTES(storage->encoding, reals))
+        return false;
+    double norm = 0;
+    for (size_t k = 0; k < reals; k++)
+        norm += pow(stored_real(input->ahead, k, storage->encoding, true), 2);
+    return fabs(norm - 1) < 1e-5;
+}
+
+static bool parse_checks(struct reader *reader, const char *lines)
+{
+    struct raw_reader *raw = reader->state;
+    raw->plaquette = real_at(lines, "PLAQUETTE");
+    raw->link_trace = real_at(lines, "LINK_TRACE");
+    if (raw->plaquette == 0 && raw->link_trace == 0) /* the writer did not measure them */
+        raw->plaquette = raw->link_trace = NAN;
+    reader->needs_plaquette = !isnan(raw->plaquette) || !isnan(raw->link_trace);
+    char *sum = nersc_value(lines, "CHECKSUM");
+    reader->storage.sum_kind = sum ? SUM_NERSC : SUM_NONE;
+    const bool valid = !sum || checksum_parse(sum, &raw->sum.a) ||
+                       fail("NERSC header: CHECKSUM is '%.40s', not hexadecimal", sum);
+    free(sum);
+    return valid;
+}
+
+static bool parse_metadata(struct field *field, const char *lines)
+{
+    char *history = nersc_history(lines), *lasting = nersc_lasting_lines(lines);
+    records_add(&field->records, RECORD_NERSC, lasting, (int64_t)strlen(lasting));
+    const bool valid = !history || history_parse(&field->history, history);
+    int64_t number = 0;
+    /* Our own header must state a number even when it knows none, so its history decides. */
+    if (!history && integer_at(lines, "SEQUENCE_NUMBER", &number) && number >= 0)
+        field->history = (struct history){.has_number = true, .number = number};
+    free(history);
+    return valid;
+}
+
+static bool parse_header(struct reader *reader, struct field *field, const char *lines)
+{
+    static const char *const keys[] = {"DIMENSION_1", "DIMENSION_2", "DIMENSION_3", "DIMENSION_4"};
+    int64_t dims[4], colors = 0;
+    for (int d = 0; d < 4; d++)
+        if (!integer_at(lines, keys[d], &dims[d]))
+            return fail("NERSC header: %s is missing, or not an integer", keys[d]);
+    bool lacks_row = false;
+    enum encoding encoding = ENCODING_SINGLE;
+    enum byte_order order = ORDER_UNSTATED;
+    if (!parse_datatype(lines, &colors, &lacks_row) ||
+        !parse_floating_point(lines, &encoding, &order) ||
+        !raw_describe(reader, field, "NERSC", dims, colors, encoding))
+        return false;
+    reader->storage.lacks_row = lacks_row;
+    reader->storage.little_endian = order == ORDER_UNSTATED
+                                        ? starts_little_endian(&reader->input, &reader->storage)
+                                        : order == ORDER_LITTLE;
+    return parse_checks(reader, lines) && parse_metadata(field, lines);
+}
+
+static enum next next(struct reader *reader, struct field *field)
+{
+    if (reader->state)
+        return NEXT_END;
+    char *lines = must(calloc(NERSC_HEADER_LIMIT + 1, 1));
+    const bool described = read_lines(&reader->input, lines) && parse_header(reader, field, lines);
+    free(lines);
+    return raw_at_payload(reader, described);
+}
+
+static bool agrees(double stated, double measured)
+{
+    return isnan(stated) || fabs(stated - measured) <= HEADER_TOLERANCE * fmax(1, fabs(stated));
+}
+
+/* The sum does not notice words that have changed places, or wrong extents. The plaquette does. */
+static bool verify(struct reader *reader, struct field *field)
+{
+    const struct raw_reader *raw = reader->state;
+    const struct measured *measured = &reader->measured;
+    reader->check = CHECK_ABSENT;
+    if (reader->storage.sum_kind == SUM_NERSC && !reader_compare_sum(reader, raw->sum))
+        return false;
+    if (!reader->needs_plaquette)
+        return true;
+    /* Writers with other boundaries have their own ways to weight the plaquettes there. */
+    const bool periodic = !measured->open && !field->unsupported_boundary;
+    const bool trace_agrees = agrees(raw->link_trace, measured->link_trace);
+    const bool sound = trace_agrees && (!periodic || agrees(raw->plaquette, measured->plaquette));
+    reader->check = sound ? CHECK_GOOD : CHECK_BAD;
+    return sound || fail("wrong %s: the links give %.10g, but the header says %.10g; it is damaged",
+                         trace_agrees ? "plaquette" : "link trace",
+                         trace_agrees ? measured->plaquette : measured->link_trace,
+                         trace_agrees ? raw->plaquette : raw->link_trace);
+}
+
+const struct read_format nersc_reader = {recognise, next,       raw_claim, raw_load,
+                                         verify,    raw_finish, raw_close};

@@ -1,0 +1,151 @@
+/* openQCD's format: little-endian doubles, with the eight links that touch each odd site.
+ * DDalphaAMG has the same header and size but another order, so it is read only when it is named.
+ */
+#include "lib/format/raw.h"
+
+#include <endian.h>
+#include <math.h>
+#include <string.h>
+
+enum { LINK_BYTES = 144 };
+
+struct header {
+    uint32_t dims[4];   /* time first */
+    uint64_t plaquette; /* a double: the mean of Re tr */
+};
+
+static double header_plaquette(const unsigned char *header)
+{
+    return stored_real(header + offsetof(struct header, plaquette), 0, ENCODING_DOUBLE, true);
+}
+
+static bool recognise(struct reader *reader)
+{
+    size_t found = 0;
+    const unsigned char *header = reader->input.ahead;
+    if (!input_peek(&reader->input, sizeof(struct header), &found) || found < sizeof(struct header))
+        return false;
+    if (reader->options.format == INPUT_OPENQCD || reader->options.format == INPUT_DDALPHAAMG)
+        return true;
+    for (size_t d = 0; d < 4; d++)
+        if (stored_integer(header, d, true) < 1 || stored_integer(header, d, true) > EXTENT_LIMIT)
+            return false;
+    return fabs(header_plaquette(header)) < 4;
+}
+
+static struct link_place place(const int dims[4], const int x[4], int mu)
+{
+    const bool even = (x[0] + x[1] + x[2] + x[3]) % 2 == 0;
+    int odd[4] = {x[0], x[1], x[2], x[3]};
+    if (even && ++odd[mu] == dims[mu])
+        odd[mu] = 0;
+    const int64_t site = ((int64_t)odd[0] * dims[1] + odd[1]) * dims[2] + odd[2];
+    return (struct link_place){odd[3], site / 2 * 8 + 2 * ((mu + 1) % 4) + even};
+}
+
+static struct link_place ddalphaamg_place(const int dims[4], const int x[4], int mu)
+{
+    const int64_t site = ((int64_t)x[2] * dims[1] + x[1]) * dims[0] + x[0];
+    return (struct link_place){x[3], 4 * site + 3 - mu};
+}
+
+static bool require_even_extents(const int dims[4], const char *advice)
+{
+    return (dims[0] | dims[1] | dims[2] | dims[3]) % 2 == 0 ||
+           fail("openQCD's format needs even extents, not %s%s", lattice_name(dims).text, advice);
+}
+
+#define DDALPHAAMG_ADVICE "; if it is from DDalphaAMG, give --input-format ddalphaamg"
+
+static bool read_header(struct reader *reader, struct field *field)
+{
+    const unsigned char *header = reader->input.ahead;
+    const bool ddalphaamg = reader->options.format == INPUT_DDALPHAAMG;
+    int64_t dims[4];
+    for (size_t d = 0; d < 4; d++)
+        dims[d] = stored_integer(header, ddalphaamg ? 3 - d : (d + 1) % 4, true);
+    struct raw_reader *raw = raw_describe(reader, field, ddalphaamg ? "DDalphaAMG" : "openQCD",
+                                          dims, 3, ENCODING_DOUBLE);
+    if (!raw)
+        return false;
+    raw->place = ddalphaamg ? ddalphaamg_place : place;
+    raw->plaquette = header_plaquette(header) / 3;
+    reader->storage.little_endian = reader->needs_plaquette = true;
+    reader->check_identifies = !ddalphaamg && reader->options.format != INPUT_OPENQCD;
+    return (ddalphaamg || require_even_extents(raw->dims, DDALPHAAMG_ADVICE)) &&
+           input_skip(&reader->input, sizeof(struct header));
+}
+
+static enum next next(struct reader *reader, struct field *field)
+{
+    return reader->state ? NEXT_END : raw_at_payload(reader, read_header(reader, field));
+}
+
+static bool verify(struct reader *reader, struct field *field)
+{
+    (void)field;
+    return raw_verify_plaquette(
+        reader, reader->measured.plaquette,
+        reader->options.format == INPUT_DDALPHAAMG
+            ? "it is damaged, or not from DDalphaAMG"
+            : "it is damaged, or has Schroedinger functional boundaries" DDALPHAAMG_ADVICE);
+}
+
+const struct read_format openqcd_reader = {recognise, next,       raw_claim, raw_load,
+                                           verify,    raw_finish, raw_close};
+
+static int64_t slice_bytes(const struct field *field)
+{
+    return field->sites / field->dims[3] * 4 * LINK_BYTES;
+}
+
+/* The first slice waits for the time links of the last. The others take turns in two places. */
+static char *held_slice(const struct writer *writer, int t)
+{
+    const struct raw_writer *raw = writer->state;
+    return raw->held + (t == 0 ? 0 : 1 + t % 2) * slice_bytes(writer->field);
+}
+
+static bool put_slice(struct writer *writer, int t)
+{
+    const int64_t bytes = slice_bytes(writer->field);
+    return raw_put_at(writer, t * bytes, held_slice(writer, t), (size_t)bytes);
+}
+
+static bool begin(struct writer *writer, struct field *field)
+{
+    writer->storage.little_endian = true;
+    if (!require_even_extents(field->dims, "") || !raw_begin(writer, sizeof(struct header)))
+        return false;
+    struct raw_writer *raw = writer->state;
+    raw->held = raw_allocate(3 * slice_bytes(field));
+    return raw->held != NULL;
+}
+
+static bool put(struct writer *writer, const struct run *run)
+{
+    const int *dims = writer->field->dims;
+    int x[4];
+    site_coordinates(dims, run->first, x);
+    const int t = x[3];
+    char *own = held_slice(writer, t), *after = held_slice(writer, (t + 1) % dims[3]);
+    const char *from = run->data;
+    for (int s = 0; s < run->count; s++, advance_site(dims, x))
+        for (int mu = 0; mu < 4; mu++, from += LINK_BYTES) {
+            const struct link_place to = place(dims, x, mu);
+            memcpy((to.slice == t ? own : after) + to.link * LINK_BYTES, from, LINK_BYTES);
+        }
+    return x[3] == t || t == 0 || put_slice(writer, t);
+}
+
+static bool end(struct writer *writer)
+{
+    struct header header;
+    for (int d = 0; d < 4; d++)
+        header.dims[(d + 1) % 4] = htole32((uint32_t)writer->field->dims[d]);
+    memcpy(&header.plaquette, &(double){3 * writer->measured.plaquette}, sizeof(double));
+    header.plaquette = htole64(header.plaquette);
+    return put_slice(writer, 0) && raw_end(writer, &header);
+}
+
+const struct write_format openqcd_writer = {true, begin, put, end, NULL, raw_close_writer};

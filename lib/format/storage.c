@@ -1,0 +1,178 @@
+#include "lib/format/storage.h"
+
+#include "lib/base/determinant.h"
+
+#include <complex.h>
+#include <endian.h>
+#include <math.h>
+#include <string.h>
+
+struct storage storage_of(const struct field *field, enum sum_kind sum_kind)
+{
+    return (struct storage){field->encoding, field->reals, field->colors, .sum_kind = sum_kind};
+}
+
+size_t storage_site_bytes(const struct storage *storage)
+{
+    return SITE_BYTES(storage->encoding,
+                      storage->reals - (storage->lacks_row ? 8 * storage->colors : 0));
+}
+
+enum encoding storage_unpacked_encoding(const struct storage *storage)
+{
+    return storage->lacks_row ? ENCODING_DOUBLE : storage->encoding;
+}
+
+int32_t stored_integer(const void *data, size_t index, bool little_endian)
+{
+    uint32_t bits;
+    memcpy(&bits, (const char *)data + index * sizeof bits, sizeof bits);
+    return (int32_t)(little_endian ? le32toh(bits) : be32toh(bits));
+}
+
+double stored_real(const void *data, size_t index, enum encoding encoding, bool little_endian)
+{
+    if (encoding == ENCODING_SINGLE) {
+        const union {
+            int32_t bits;
+            float value;
+        } view = {stored_integer(data, index, little_endian)};
+        return view.value;
+    }
+    union {
+        uint64_t bits;
+        double value;
+    } view;
+    memcpy(&view, (const char *)data + index * sizeof view, sizeof view);
+    view.bits = little_endian ? le64toh(view.bits) : be64toh(view.bits);
+    return view.value;
+}
+
+static size_t run_bytes(const struct storage *storage, const struct run *run)
+{
+    return (size_t)run->count * storage_site_bytes(storage);
+}
+
+static void add_to_sum(struct storage *storage, const struct run *run)
+{
+    const size_t site_bytes = storage_site_bytes(storage), words = run_bytes(storage, run) / 4;
+    if (storage->sum_kind == SUM_SCIDAC)
+        checksum_add(&storage->sum,
+                     checksum_of_sites(run->data, site_bytes, run->first, run->count));
+    else if (storage->sum_kind == SUM_MILC)
+        checksum_add(&storage->sum, checksum_of_words(run->data, storage->little_endian,
+                                                      run->first * (int64_t)site_bytes / 4, words));
+    else if (storage->sum_kind == SUM_NERSC)
+        __atomic_fetch_add(&storage->sum.a, sum_of_words(run->data, storage->little_endian, words),
+                           __ATOMIC_RELAXED);
+}
+
+static void swap_bytes(const struct storage *storage, const struct run *run)
+{
+    const size_t bytes = run_bytes(storage, run);
+    if (storage->encoding == ENCODING_SINGLE)
+        for (uint32_t *word = run->data, *end = word + bytes / 4; word < end; word++)
+            *word = __builtin_bswap32(*word);
+    else
+        for (uint64_t *word = run->data, *end = word + bytes / 8; word < end; word++)
+            *word = __builtin_bswap64(*word);
+}
+
+static void complete_any_size(double *u, int n)
+{
+    double complex minor[(COLOR_LIMIT - 1) * (COLOR_LIMIT - 1)];
+    for (int column = 0; column < n; column++) {
+        double complex *to = minor;
+        for (int k = 0; k < n * (n - 1); k++)
+            if (k % n != column)
+                *to++ = u[2 * k] + I * u[2 * k + 1];
+        const double complex cofactor =
+            determinant_in_place(minor, n - 1) * ((n - 1 + column) % 2 ? -1 : 1);
+        u[2 * (n * (n - 1) + column)] = creal(cofactor);
+        u[2 * (n * (n - 1) + column) + 1] = -cimag(cofactor);
+    }
+}
+
+/* Fills `u` from the leading rows of a stored link. It is inlined, so that a constant n unrolls. */
+static inline __attribute__((always_inline)) void restore(double *u, int n, const void *link,
+                                                          enum encoding encoding, bool little)
+{
+#pragma GCC unroll 12
+    for (int k = 0; k < 2 * n * (n - 1); k++)
+        u[k] = stored_real(link, (size_t)k, encoding, little);
+    if (n == 2) {
+        u[4] = -u[2], u[5] = u[3], u[6] = u[0], u[7] = -u[1];
+    } else if (n == 3) {
+#pragma GCC unroll 3
+        for (int j = 0; j < 3; j++) {
+            const double *a = u + 2 * ((j + 1) % 3), *b = u + 2 * ((j + 2) % 3);
+            u[12 + 2 * j] = (a[0] * b[6] - a[1] * b[7]) - (b[0] * a[6] - b[1] * a[7]);
+            u[13 + 2 * j] = (b[0] * a[7] + b[1] * a[6]) - (a[0] * b[7] + a[1] * b[6]);
+        }
+    } else {
+        complete_any_size(u, n);
+    }
+}
+
+/* From the last link back, since they grow. */
+static inline __attribute__((always_inline)) void complete_run(const struct storage *storage,
+                                                               const struct run *run, int n)
+{
+    const size_t link_bytes = storage_site_bytes(storage) / 4;
+    const enum encoding encoding = storage->encoding;
+    const bool little = storage->little_endian;
+    char *data = run->data;
+    double u[2 * COLOR_LIMIT * COLOR_LIMIT];
+    for (size_t link = 4 * (size_t)run->count; link-- > 0;) {
+        restore(u, n, data + link * link_bytes, encoding, little);
+#pragma GCC unroll 18
+        for (int k = 0; k < 2 * n * n; k++) {
+            uint64_t bits;
+            memcpy(&bits, &u[k], sizeof bits);
+            bits = htobe64(bits);
+            memcpy(data + (link * (size_t)(2 * n * n) + (size_t)k) * sizeof bits, &bits,
+                   sizeof bits);
+        }
+    }
+}
+
+void storage_unpack(struct storage *storage, const struct run *run)
+{
+    add_to_sum(storage, run);
+    if (storage->lacks_row && storage->colors == 3)
+        complete_run(storage, run, 3);
+    else if (storage->lacks_row && storage->colors == 2)
+        complete_run(storage, run, 2);
+    else if (storage->lacks_row)
+        complete_run(storage, run, storage->colors);
+    else if (storage->little_endian)
+        swap_bytes(storage, run);
+}
+
+void storage_pack(struct storage *storage, const struct run *run)
+{
+    const size_t whole = SITE_BYTES(storage->encoding, storage->reals) / 4;
+    const size_t kept = storage_site_bytes(storage) / 4;
+    for (size_t link = 0; storage->lacks_row && link < 4 * (size_t)run->count; link++)
+        memmove((char *)run->data + link * kept, (char *)run->data + link * whole, kept);
+    if (storage->little_endian)
+        swap_bytes(storage, run);
+    add_to_sum(storage, run);
+}
+
+int64_t storage_unrestorable_link(const struct storage *storage, const struct run *run,
+                                  double tolerance)
+{
+    const int n = storage->colors;
+    const size_t link_bytes = SITE_BYTES(storage->encoding, storage->reals) / 4;
+    double u[2 * COLOR_LIMIT * COLOR_LIMIT] = {0};
+    for (int link = 0; link < 4 * run->count; link++) {
+        const char *stored = (const char *)run->data + (size_t)link * link_bytes;
+        restore(u, n, stored, storage->encoding, false);
+        for (int k = 2 * n * (n - 1); k < 2 * n * n; k++)
+            if (!(fabs(u[k] - stored_real(stored, (size_t)k, storage->encoding, false)) <=
+                  tolerance))
+                return 4 * run->first + link;
+    }
+    return -1;
+}

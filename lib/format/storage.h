@@ -1,0 +1,46 @@
+/* How a file holds one site, and the way between that and the stream's form: big-endian, with whole
+ * matrices. A last row that is left out is the conjugated cofactors of the others. */
+#ifndef LIB_FORMAT_STORAGE_H
+#define LIB_FORMAT_STORAGE_H
+
+#include "lib/format/checksum.h"
+#include "lib/format/field.h"
+
+/* Consecutive sites, in natural order. */
+struct run {
+    int64_t first;
+    int count;
+    void *data;
+    struct claim claim;
+};
+
+enum sum_kind { SUM_NONE, SUM_SCIDAC, SUM_MILC, SUM_NERSC };
+
+struct storage {
+    enum encoding encoding;
+    int reals, colors; /* of a whole site */
+    bool lacks_row, little_endian;
+    enum sum_kind sum_kind;
+    struct checksum sum; /* of the runs so far */
+};
+
+struct storage storage_of(const struct field *field, enum sum_kind sum_kind);
+size_t storage_site_bytes(const struct storage *storage);
+
+/* Of unpacked runs. Completed matrices come as doubles, so that the new row is not rounded. */
+enum encoding storage_unpacked_encoding(const struct storage *storage);
+
+/* Both work in place, add to the sum, and may be called from several threads at once. */
+void storage_unpack(struct storage *storage, const struct run *run);
+void storage_pack(struct storage *storage, const struct run *run);
+
+/* Before packing: the first link, as 4 site + mu, whose last row would come back further than
+ * `tolerance` from what it is, or -1. */
+int64_t storage_unrestorable_link(const struct storage *storage, const struct run *run,
+                                  double tolerance);
+
+/* Real number `index` of data in single or double precision. */
+double stored_real(const void *data, size_t index, enum encoding encoding, bool little_endian);
+int32_t stored_integer(const void *data, size_t index, bool little_endian);
+
+#endif

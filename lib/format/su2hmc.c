@@ -1,0 +1,172 @@
+/* su2hmc's format: a word, the first elements of all links, their second elements, and seeds. The
+ * word is the record's length from the Fortran program, and the number of ranks from the C one. */
+#include "lib/format/raw.h"
+
+#include <endian.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A site has two elements in each direction, and the file an array for each. */
+enum { WORD_BYTES = 4, SEED_BYTES = 8, ELEMENT_BYTES = 16, ARRAYS = 8, RANK_LIMIT = 1 << 20 };
+enum { SITE_BYTES_STORED = ARRAYS * ELEMENT_BYTES };
+
+static int64_t array_offset(int element, int64_t sites)
+{
+    return (element % 2 * 4 + element / 2) * sites * ELEMENT_BYTES;
+}
+
+/* With no magic number to go by, the start must look like elements of unitary matrices. */
+static bool recognise(struct reader *reader)
+{
+    size_t found = 0;
+    const unsigned char *start = reader->input.ahead;
+    if (!input_peek(&reader->input, WORD_BYTES + SITE_BYTES_STORED, &found) ||
+        found < WORD_BYTES + SITE_BYTES_STORED)
+        return false;
+    if (reader->options.format >= INPUT_SU2HMC)
+        return true;
+    for (size_t k = 0; k < SITE_BYTES_STORED / sizeof(double); k++) {
+        const double size = fabs(stored_real(start + WORD_BYTES, k, ENCODING_DOUBLE, true));
+        if (size != 0 && !(size > 1e-25 && size < 1 + GROUP_TOLERANCE))
+            return false;
+    }
+    const int32_t word = stored_integer(start, 0, true);
+    return word > 0 && (word <= RANK_LIMIT || word % SITE_BYTES_STORED == SEED_BYTES);
+}
+
+static bool is_fortran(const struct raw_reader *raw)
+{
+    return raw->leading_word == raw->sites * SITE_BYTES_STORED + SEED_BYTES;
+}
+
+static bool is_unit_row(const char *row)
+{
+    double elements[4], norm = 0;
+    memcpy(elements, row, sizeof elements);
+    for (size_t k = 0; k < 4; k++) {
+        if (BYTE_ORDER != LITTLE_ENDIAN)
+            elements[k] = stored_real(row, k, ENCODING_DOUBLE, true);
+        norm += elements[k] * elements[k];
+    }
+    return fabs(norm - 1) <= 2 * GROUP_TOLERANCE || norm == 0;
+}
+
+static bool gather(const struct reader *reader, const struct run *run)
+{
+    const struct raw_reader *raw = reader->state;
+    const int *dims = raw->dims;
+    char *to = run->data;
+    int x[4];
+    site_coordinates(dims, run->first, x);
+    for (int64_t site = run->first; site < run->first + run->count; site++, advance_site(dims, x)) {
+        const int64_t stored =
+            reader->options.format == INPUT_SU2HMC_2021
+                ? (((int64_t)x[0] * dims[1] + x[1]) * dims[2] + x[2]) * dims[3] + x[3]
+                : site;
+        for (int element = 0; element < ARRAYS; element++, to += ELEMENT_BYTES)
+            memcpy(to, raw->held + array_offset(element, raw->sites) + stored * ELEMENT_BYTES,
+                   ELEMENT_BYTES);
+    }
+    /* The format has no other check. */
+    for (const char *row = run->data; row < to; row += 2 * ELEMENT_BYTES)
+        if (!is_unit_row(row))
+            return fail("read as su2hmc's on %s, the links are not in SU(2); it is damaged, or "
+                        "--lattice is wrong",
+                        lattice_name(dims).text);
+    return true;
+}
+
+static bool read_header(struct reader *reader, struct field *field)
+{
+    const int *given = reader->options.dims;
+    if (given[0] == 0)
+        return fail(
+            "this looks like su2hmc's format, which does not hold its size; give --lattice");
+    const int64_t dims[4] = {given[0], given[1], given[2], given[3]};
+    struct raw_reader *raw = raw_describe(reader, field, "su2hmc", dims, 2, ENCODING_DOUBLE);
+    if (!raw)
+        return false;
+    raw->gather = gather;
+    const int32_t word = raw->leading_word = stored_integer(reader->input.ahead, 0, true);
+    reader->storage.little_endian = reader->storage.lacks_row = true;
+    if (!is_fortran(raw) && (word < 1 || raw->sites % word != 0))
+        return fail("it does not fit --lattice %s: su2hmc's first word, %" PRId32
+                    ", is neither the record's length nor a number of ranks",
+                    lattice_name(given).text, word);
+    return input_skip(&reader->input, WORD_BYTES);
+}
+
+static enum next next(struct reader *reader, struct field *field)
+{
+    return reader->state ? NEXT_END : raw_at_payload(reader, read_header(reader, field));
+}
+
+static bool verify(struct reader *reader, struct field *field)
+{
+    (void)field;
+    reader->check = CHECK_ABSENT;
+    return true;
+}
+
+static bool finish(struct reader *reader, struct field *field)
+{
+    const struct raw_reader *raw = reader->state;
+    struct input *input = &reader->input;
+    if (!raw_finish(reader, field))
+        return false;
+    if (is_fortran(raw)) {
+        char tail[SEED_BYTES + WORD_BYTES];
+        return input_expect(input, sizeof tail, "the seed and the record's length") &&
+               input_read(input, tail, sizeof tail) &&
+               (stored_integer(tail + SEED_BYTES, 0, true) == raw->leading_word ||
+                fail("the record's two lengths differ; it is damaged"));
+    }
+    /* MKL's seeds are half as long. */
+    const int64_t half = (int64_t)raw->leading_word * SEED_BYTES / 2;
+    size_t more = 1;
+    for (int part = 0; part < 2 && more; part++)
+        if (!input_expect(input, half, "the seeds") || !input_skip(input, half) ||
+            (part == 0 && !input_peek(input, 1, &more)))
+            return false;
+    return true;
+}
+
+const struct read_format su2hmc_reader = {recognise, next,   raw_claim, raw_load,
+                                          verify,    finish, raw_close};
+
+static bool begin(struct writer *writer, struct field *field)
+{
+    (void)field;
+    writer->storage.little_endian = writer->storage.lacks_row = true;
+    return raw_begin(writer, WORD_BYTES);
+}
+
+static bool put(struct writer *writer, const struct run *run)
+{
+    const size_t count = (size_t)run->count;
+    char *array = must(malloc(count * ELEMENT_BYTES));
+    bool written = true;
+    for (int element = 0; written && element < ARRAYS; element++) {
+        const char *from = (const char *)run->data + element * ELEMENT_BYTES;
+        for (size_t s = 0; s < count; s++)
+            memcpy(array + s * ELEMENT_BYTES, from + s * SITE_BYTES_STORED, ELEMENT_BYTES);
+        written = raw_put_at(
+            writer, array_offset(element, writer->field->sites) + run->first * ELEMENT_BYTES, array,
+            count * ELEMENT_BYTES);
+    }
+    free(array);
+    return written;
+}
+
+/* As the C program writes it on one rank. */
+static bool end(struct writer *writer)
+{
+    const uint32_t ranks = htole32(1);
+    const uint64_t seed = htole64(1);
+    return raw_put_at(writer, writer->field->sites * SITE_BYTES_STORED, &seed, sizeof seed) &&
+           raw_end(writer, &ranks);
+}
+
+const struct write_format su2hmc_writer = {false, begin, put, end, NULL, raw_close_writer};

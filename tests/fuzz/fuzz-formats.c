@@ -1,0 +1,64 @@
+/* For libFuzzer: takes any bytes through every reader, and what they yield through the writers that
+ * pass metadata on. Inputs of odd length are read as a pipe is, without a known size. */
+#include "lib/format/metadata.h"
+#include "lib/format/reader.h"
+#include "lib/format/writer.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static bool copy_payload(struct reader *reader, struct field *field, struct writer *writer)
+{
+    static _Alignas(8) char site[8 * SITE_REALS_LIMIT];
+    for (int64_t first = 0; first < field->sites; first++) {
+        struct run run = {.first = first, .count = 1, .data = site};
+        if (!reader_claim(reader, &run) || !reader_load(reader, &run))
+            return false;
+        writer_digest(writer, &run);
+        if (!writer_put(writer, &run))
+            return false;
+    }
+    return reader_verify(reader, field) && writer_end(writer);
+}
+
+static bool copy_field(struct reader *reader, struct field *field, size_t variant)
+{
+    struct writer writer;
+    if (!writer_open(&writer, "/dev/null", NULL))
+        abort();
+    if (field->links && field->encoding != ENCODING_HALF && variant % 5 == 0)
+        writer.format = &nersc_writer;
+    field->change = (enum change)(variant % 3);
+    int64_t number = 0;
+    metadata_number(field, &number);
+    const bool copied = writer_begin(&writer, field) && copy_payload(reader, field, &writer) &&
+                        reader_finish(reader, field) &&
+                        writer_put_trailer(&writer, &reader->trailer);
+    return writer_close(&writer, copied);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    verbosity = VERBOSITY_QUIET;
+    const int fd = memfd_create("input", 0);
+    if (fd < 0 || pwrite(fd, data, size, 0) != (ssize_t)size)
+        abort();
+    char *path = formatted("/proc/self/fd/%d", fd);
+    /* Checksums would otherwise stop nearly every mutation at its first field. */
+    const struct read_options options = {
+        .wants_cksum = true, .ignores_checksum = true, .dims = {2, 2, 2, 2}};
+    struct reader reader;
+    bool going = reader_open(&reader, path, options);
+    if (size % 2)
+        reader.input.size = -1;
+    while (going) {
+        struct field field;
+        going = reader_next(&reader, &field) == NEXT_FOUND && copy_field(&reader, &field, size);
+        field_free(&field);
+    }
+    reader_close(&reader);
+    free(path);
+    close(fd);
+    return 0;
+}
