@@ -142,14 +142,14 @@ SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize:
 	$(MAKE) test BUILD=$(BUILD)/sanitize NVCC= CFLAGS='$(SANITIZE)' KERNEL_OPTIMIZE=
 
-# The formats need neither kernels nor threads, so the fuzzer is built from them alone.
+# The formats need no kernels, so the fuzzer is built from them alone.
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZ_SOURCES := tests/fuzz/fuzz-formats.c \
     $(filter-out %/lime_usqcd.c,$(wildcard lib/base/*.c lib/format/*.c))
 $(BUILD)/fuzz/fuzz-formats: $(FUZZ_SOURCES) $(wildcard lib/base/*.h lib/format/*.h)
 	@mkdir -p $(@D)
-	$(FUZZ_CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) -std=c11 $(SANITIZE) -fsanitize=fuzzer \
+	$(FUZZ_CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) -std=c11 -fopenmp $(SANITIZE) -fsanitize=fuzzer \
 	    $(FUZZ_SOURCES) $(LDFLAGS) $(or $(LIBDEFLATE),-lz) -lm -o $@
 
 fuzz: all $(HELPERS) $(BUILD)/fuzz/fuzz-formats

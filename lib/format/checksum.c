@@ -55,9 +55,23 @@ struct checksum checksum_of_words(const uint32_t *words, bool little_endian, int
 
 uint32_t sum_of_words(const uint32_t *words, bool little_endian, size_t count)
 {
+    /* Bytes are summed by their place in the word, since that vectorises and swapping does not.
+     * A batch is short enough for two such sums to share a word. */
+    enum { BATCH = 256 };
     uint32_t sum = 0;
-    for (size_t k = 0; k < count; k++)
-        sum += little_endian ? le32toh(words[k]) : be32toh(words[k]);
+    for (size_t done = 0; done < count; done += BATCH) {
+        const size_t length = count - done < BATCH ? count - done : BATCH;
+        uint32_t even = 0, odd = 0;
+#pragma omp simd reduction(+ : even, odd)
+        for (size_t k = 0; k < length; k++) {
+            even += words[done + k] & 0x00ff00ff;
+            odd += words[done + k] >> 8 & 0x00ff00ff;
+        }
+        if (little_endian == (BYTE_ORDER == LITTLE_ENDIAN))
+            sum += even + (odd << 8);
+        else
+            sum += (even << 24) + (odd << 16) + (even >> 16 << 8) + (odd >> 16);
+    }
     return sum;
 }
 

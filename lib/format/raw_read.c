@@ -8,6 +8,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 /* The runs of one slice read the slice after next between them, so that threads share the reading.
  * The first slice stays, since the last one may need it. */
@@ -54,7 +55,11 @@ enum next raw_at_payload(struct reader *reader, bool described)
 
 void *raw_allocate(int64_t bytes)
 {
-    void *block = bytes < 1 << 24 || (double)bytes <= host_memory() ? malloc((size_t)bytes) : NULL;
+    enum { HUGE_PAGE = 2 << 20 }; /* page faults would otherwise cost as much as the reading */
+    void *block = NULL;
+    if ((bytes < HUGE_PAGE || (double)bytes <= host_memory()) &&
+        posix_memalign(&block, bytes < HUGE_PAGE ? sizeof(double) : HUGE_PAGE, (size_t)bytes) == 0)
+        madvise(block, (size_t)bytes, MADV_HUGEPAGE);
     if (!block)
         record_failure("reordering the links needs %s of memory, more than this process can get",
                        byte_size((double)bytes).text);
@@ -118,13 +123,23 @@ static void gather_from_slices(const struct reader *reader, const struct run *ru
     site_coordinates(raw->dims, run->first, x);
     const char *own = held_slice(reader, x[3]);
     const char *next = held_slice(reader, (x[3] + 1) % raw->dims[3]);
+    /* The links are scattered, so a batch of them is prefetched before it is copied. */
+    enum { BATCH = 64, CACHE_LINE = 64 };
     char *to = run->data;
-    for (int s = 0; s < run->count; s++, advance_site(raw->dims, x))
-        for (int mu = 0; mu < 4; mu++) {
-            const struct link_place place = raw->place(raw->dims, x, mu);
-            to = mempcpy(to, (place.slice == x[3] ? own : next) + place.link * link_bytes,
-                         (size_t)link_bytes);
+    for (int left = 4 * run->count; left > 0; left -= BATCH) {
+        const char *from[BATCH];
+        const int count = left < BATCH ? left : BATCH;
+        for (int k = 0; k < count; k++) {
+            const struct link_place place = raw->place(raw->dims, x, k % 4);
+            from[k] = (place.slice == x[3] ? own : next) + place.link * link_bytes;
+            for (int64_t line = 0; line < link_bytes; line += CACHE_LINE)
+                __builtin_prefetch(from[k] + line);
+            if (k % 4 == 3)
+                advance_site(raw->dims, x);
         }
+        for (int k = 0; k < count; k++)
+            to = mempcpy(to, from[k], (size_t)link_bytes);
+    }
 }
 
 bool raw_load(struct reader *reader, struct run *run)

@@ -23,31 +23,6 @@ enum encoding storage_unpacked_encoding(const struct storage *storage)
     return storage->lacks_row ? ENCODING_DOUBLE : storage->encoding;
 }
 
-int32_t stored_integer(const void *data, size_t index, bool little_endian)
-{
-    uint32_t bits;
-    memcpy(&bits, (const char *)data + index * sizeof bits, sizeof bits);
-    return (int32_t)(little_endian ? le32toh(bits) : be32toh(bits));
-}
-
-double stored_real(const void *data, size_t index, enum encoding encoding, bool little_endian)
-{
-    if (encoding == ENCODING_SINGLE) {
-        const union {
-            int32_t bits;
-            float value;
-        } view = {stored_integer(data, index, little_endian)};
-        return view.value;
-    }
-    union {
-        uint64_t bits;
-        double value;
-    } view;
-    memcpy(&view, (const char *)data + index * sizeof view, sizeof view);
-    view.bits = little_endian ? le64toh(view.bits) : be64toh(view.bits);
-    return view.value;
-}
-
 static size_t run_bytes(const struct storage *storage, const struct run *run)
 {
     return (size_t)run->count * storage_site_bytes(storage);
@@ -70,12 +45,15 @@ static void add_to_sum(struct storage *storage, const struct run *run)
 static void swap_bytes(const struct storage *storage, const struct run *run)
 {
     const size_t bytes = run_bytes(storage, run);
-    if (storage->encoding == ENCODING_SINGLE)
+    if (storage->encoding == ENCODING_SINGLE) {
+#pragma GCC unroll 8
         for (uint32_t *word = run->data, *end = word + bytes / 4; word < end; word++)
             *word = __builtin_bswap32(*word);
-    else
+    } else {
+#pragma GCC unroll 8
         for (uint64_t *word = run->data, *end = word + bytes / 8; word < end; word++)
             *word = __builtin_bswap64(*word);
+    }
 }
 
 static void complete_any_size(double *u, int n)

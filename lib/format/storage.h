@@ -6,6 +6,9 @@
 #include "lib/format/checksum.h"
 #include "lib/format/field.h"
 
+#include <endian.h>
+#include <string.h>
+
 /* Consecutive sites, in natural order. */
 struct run {
     int64_t first;
@@ -39,8 +42,31 @@ void storage_pack(struct storage *storage, const struct run *run);
 int64_t storage_unrestorable_link(const struct storage *storage, const struct run *run,
                                   double tolerance);
 
-/* Real number `index` of data in single or double precision. */
-double stored_real(const void *data, size_t index, enum encoding encoding, bool little_endian);
-int32_t stored_integer(const void *data, size_t index, bool little_endian);
+static inline int32_t stored_integer(const void *data, size_t index, bool little_endian)
+{
+    uint32_t bits;
+    memcpy(&bits, (const char *)data + index * sizeof bits, sizeof bits);
+    return (int32_t)(little_endian ? le32toh(bits) : be32toh(bits));
+}
+
+/* Of data in single or double precision. */
+static inline double stored_real(const void *data, size_t index, enum encoding encoding,
+                                 bool little_endian)
+{
+    if (encoding == ENCODING_SINGLE) {
+        const union {
+            int32_t bits;
+            float value;
+        } view = {stored_integer(data, index, little_endian)};
+        return view.value;
+    }
+    union {
+        uint64_t bits;
+        double value;
+    } view;
+    memcpy(&view, (const char *)data + index * sizeof view, sizeof view);
+    view.bits = little_endian ? le64toh(view.bits) : be64toh(view.bits);
+    return view.value;
+}
 
 #endif

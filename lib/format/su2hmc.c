@@ -43,12 +43,11 @@ static bool is_fortran(const struct raw_reader *raw)
 
 static bool is_unit_row(const char *row)
 {
-    double elements[4], norm = 0;
-    memcpy(elements, row, sizeof elements);
+    double norm = 0;
+#pragma GCC unroll 4
     for (size_t k = 0; k < 4; k++) {
-        if (BYTE_ORDER != LITTLE_ENDIAN)
-            elements[k] = stored_real(row, k, ENCODING_DOUBLE, true);
-        norm += elements[k] * elements[k];
+        const double x = stored_real(row, k, ENCODING_DOUBLE, true);
+        norm += x * x;
     }
     return fabs(norm - 1) <= 2 * GROUP_TOLERANCE || norm == 0;
 }
@@ -57,6 +56,7 @@ static bool gather(const struct reader *reader, const struct run *run)
 {
     const struct raw_reader *raw = reader->state;
     const int *dims = raw->dims;
+    const int64_t field_sites = raw->sites;
     char *to = run->data;
     int x[4];
     site_coordinates(dims, run->first, x);
@@ -65,9 +65,10 @@ static bool gather(const struct reader *reader, const struct run *run)
             reader->options.format == INPUT_SU2HMC_2021
                 ? (((int64_t)x[0] * dims[1] + x[1]) * dims[2] + x[2]) * dims[3] + x[3]
                 : site;
-        for (int element = 0; element < ARRAYS; element++, to += ELEMENT_BYTES)
-            memcpy(to, raw->held + array_offset(element, raw->sites) + stored * ELEMENT_BYTES,
-                   ELEMENT_BYTES);
+        const char *from = raw->held + stored * ELEMENT_BYTES;
+#pragma GCC unroll 8
+        for (int element = 0; element < ARRAYS; element++)
+            to = mempcpy(to, from + array_offset(element, field_sites), ELEMENT_BYTES);
     }
     /* The format has no other check. */
     for (const char *row = run->data; row < to; row += 2 * ELEMENT_BYTES)
