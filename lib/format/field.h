@@ -59,6 +59,11 @@ static inline size_t field_site_bytes(const struct field *field)
     return SITE_BYTES(field->encoding, field->reals);
 }
 
+static inline struct short_text field_precision(const struct field *field)
+{
+    return choice_name(PRECISION_NAMES, (int)field->encoding);
+}
+
 /* Four colour matrices on every site of the lattice: links, momenta, forces. */
 bool field_has_four_matrices(const struct field *field);
 

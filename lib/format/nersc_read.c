@@ -135,9 +135,11 @@ static bool parse_metadata(struct field *field, const char *lines)
     records_add(&field->records, RECORD_NERSC, lasting, (int64_t)strlen(lasting));
     const bool valid = !history || history_parse(&field->history, history);
     int64_t number = 0;
-    /* Our own header must state a number even when it knows none, so its history decides. */
-    if (!history && integer_at(lines, "SEQUENCE_NUMBER", &number) && number >= 0)
-        field->history = (struct history){.has_number = true, .number = number};
+    if (integer_at(lines, "SEQUENCE_NUMBER", &number) && number >= 0 &&
+        (!history || number != nersc_sequence_number(&field->history))) {
+        field->history.has_number = true;
+        field->history.number = number;
+    }
     free(history);
     return valid;
 }

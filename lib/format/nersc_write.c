@@ -8,46 +8,76 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void put_lasting_lines(FILE *text, const struct field *field)
+/* GLU's reader takes no more than this. FIXED_LINES are those that `header_text` itself prints. */
+enum { MOST_LINES = 48, LONGEST_LINE = 126, FIXED_LINES = 12 };
+
+static const char *const usual_lines[][2] = {
+    {"BOUNDARY_1", "PERIODIC"}, {"BOUNDARY_2", "PERIODIC"}, {"BOUNDARY_3", "PERIODIC"},
+    {"BOUNDARY_4", "PERIODIC"}, {"ENSEMBLE_ID", "unknown"}, {"ENSEMBLE_LABEL", "unknown"},
+    {"CREATOR", "qcd-tools"}};
+
+static bool is_usual(const char *key)
 {
-    static const char *const defaults[][2] = {
-        {"BOUNDARY_1", "PERIODIC"}, {"BOUNDARY_2", "PERIODIC"}, {"BOUNDARY_3", "PERIODIC"},
-        {"BOUNDARY_4", "PERIODIC"}, {"ENSEMBLE_ID", "unknown"}, {"ENSEMBLE_LABEL", "unknown"},
-        {"CREATOR", "qcd-tools"}};
+    for (size_t i = 0; i < COUNT_OF(usual_lines); i++)
+        if (strcasecmp(key, usual_lines[i][0]) == 0)
+            return true;
+    return false;
+}
+
+/* Other readers may stop at END_HEADER anywhere in a line. */
+static void put_line(FILE *text, const char *key, const char *value)
+{
+    char *line = formatted("%.64s = %s", key, value ? value : ""),
+         *safe = escaped(line, ESCAPE_LINE);
+    for (char *at = safe; (at = strstr(at, "END_HEADER"));)
+        at[strlen("END")] = '-';
+    fprintf(text, "%.*s\n", LONGEST_LINE, safe);
+    free(line);
+    free(safe);
+}
+
+/* The usual ones, and then as many others as there is room for. */
+static void put_lasting_lines(FILE *text, const struct field *field, int room)
+{
     const struct record *record = records_find(&field->records, RECORD_NERSC);
     char *lines = nersc_lasting_lines(record ? record->data : ""), *rest = NULL;
-    for (size_t i = 0; i < COUNT_OF(defaults); i++) {
-        char *value = nersc_value(lines, defaults[i][0]);
-        if (!value)
-            fprintf(text, "%s = %s\n", defaults[i][0], defaults[i][1]);
+    for (size_t i = 0; i < COUNT_OF(usual_lines); i++, room--) {
+        char *value = nersc_value(lines, usual_lines[i][0]);
+        put_line(text, usual_lines[i][0], value ? value : usual_lines[i][1]);
         free(value);
     }
-    for (char *line = strtok_r(lines, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
-        for (char *tab = line; (tab = strchr(tab, '\t'));)
-            *tab = ' ';
-        char *safe = escaped(line, ESCAPE_LINE);
-        if (!strstr(safe, "END_HEADER"))
-            fprintf(text, "%s\n", safe);
-        free(safe);
+    for (char *line = strtok_r(lines, "\n", &rest); line && room > 0;
+         line = strtok_r(NULL, "\n", &rest)) {
+        line += strspn(line, " \t");
+        char *key = must(strndup(line, strcspn(line, " \t="))), *value = nersc_value(line, key);
+        if (*key && value && !is_usual(key)) {
+            put_line(text, key, value);
+            room--;
+        }
+        free(key);
+        free(value);
     }
     free(lines);
 }
 
-/* Other readers have short buffers, and may stop at END_HEADER anywhere in a line. */
-static void put_history(FILE *text, const struct history *history)
+/* Returns the number of lines. A piece ends within END_HEADER, for the reason above. */
+static int put_history(FILE *text, const struct history *history)
 {
-    enum { LONGEST_PIECE = 200 };
+    const size_t longest = LONGEST_LINE - strlen(NERSC_HISTORY_KEY " = \"\"");
     char *xml = history_xml(history);
-    for (const char *at = xml; *at; at += *at == '\n') {
-        size_t length = 0;
-        do
+    for (char *at = xml; (at = strchr(at, '\n'));)
+        *at = ' ';
+    int count = 0;
+    for (const char *at = xml; *at; count++) {
+        size_t length = 1;
+        while (length < longest && at[length] &&
+               strncmp(at + length, "_HEADER", strlen("_HEADER")) != 0)
             length++;
-        while (length < LONGEST_PIECE && at[length] && at[length] != '\n' &&
-               strncmp(at + length, "_HEADER", strlen("_HEADER")) != 0);
         fprintf(text, NERSC_HISTORY_KEY " = \"%.*s\"\n", (int)length, at);
         at += length;
     }
     free(xml);
+    return count;
 }
 
 /* The sum and the means have fixed widths, so the length is known before they are. */
@@ -63,16 +93,13 @@ static char *header_text(const struct writer *writer)
     fputs("\nSTORAGE_FORMAT = 1.0\n", text);
     for (int d = 0; d < 4; d++)
         fprintf(text, "DIMENSION_%d = %d\n", d + 1, field->dims[d]);
-    int64_t number = 0;
-    if (!metadata_number(field, &number))
-        number = field->history.has_number ? field->history.number : 0;
     fprintf(text,
             "CHECKSUM = %08x\nLINK_TRACE = %22.15g\nPLAQUETTE = %22.15g\n"
             "FLOATING_POINT = IEEE%dBIG\nSEQUENCE_NUMBER = %" PRId64 "\n",
             writer->storage.sum.a, writer->measured.link_trace, writer->measured.plaquette,
-            field->encoding == ENCODING_DOUBLE ? 64 : 32, number);
-    put_lasting_lines(text, field);
-    put_history(text, &field->history);
+            field->encoding == ENCODING_DOUBLE ? 64 : 32, nersc_sequence_number(&field->history));
+    const int history_lines = put_history(text, &field->history);
+    put_lasting_lines(text, field, MOST_LINES - FIXED_LINES - history_lines);
     fputs("END_HEADER\n", text);
     return must(fclose(text) == 0 ? header : NULL);
 }

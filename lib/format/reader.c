@@ -27,7 +27,7 @@ bool reader_fail(const struct reader *reader)
 
 static void close_format(struct reader *reader)
 {
-    if (reader->state)
+    if (reader->format && reader->state)
         reader->format->close(reader);
     reader->state = NULL;
     reader->format = NULL;

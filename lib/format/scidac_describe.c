@@ -311,6 +311,5 @@ bool scidac_describe(struct field *field, struct storage *storage,
            fail("record '%s' at byte %" PRId64 " has %" PRId64 " bytes, but a %s field on %s in %s"
                 " precision takes %" PRId64,
                 payload->type, payload->offset, payload->length, field_kind(field).text,
-                lattice_name(field->dims).text, choice_name(PRECISION_NAMES, field->encoding).text,
-                expected);
+                lattice_name(field->dims).text, field_precision(field).text, expected);
 }

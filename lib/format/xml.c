@@ -40,11 +40,13 @@ const char *xml_find(const char *xml, const char *tag)
 static size_t unescape(const char *from, char *to)
 {
     static const char *const entities[] = {"<&lt;", ">&gt;", "&&amp;", "\"&quot;", "'&apos;"};
-    for (size_t i = 0; *from == '&' && i < COUNT_OF(entities); i++)
-        if (strncmp(from, entities[i] + 1, strlen(entities[i] + 1)) == 0) {
+    for (size_t i = 0; *from == '&' && i < COUNT_OF(entities); i++) {
+        const char *entity = &entities[i][1];
+        if (strncmp(from, entity, strlen(entity)) == 0) {
             *to = entities[i][0];
-            return strlen(entities[i] + 1);
+            return strlen(entity);
         }
+    }
     *to = *from;
     return 1;
 }
@@ -89,5 +91,5 @@ void xml_remove(char *xml, const char *tag)
     const char *closing = start ? strchr(start + 1, '<') : NULL;
     const char *end = closing && closing[1] == '/' ? strchr(closing, '>') : NULL;
     if (end)
-        memmove(start, end + 1, strlen(end));
+        memmove(start, &end[1], strlen(&end[1]) + 1);
 }

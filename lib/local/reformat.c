@@ -86,8 +86,8 @@ static bool approve_as_links(void *context, const struct pump *pump)
 
 static void record_step(const struct reformatting *job, struct field *field)
 {
-    char *parameters = formatted("--format %s --to %s", job->name.text,
-                                 choice_name(PRECISION_NAMES, field->encoding).text);
+    char *parameters =
+        formatted("--format %s --to %s", job->name.text, field_precision(field).text);
     if (job->request->rows > 0)
         append(&parameters, " --rows %d", job->request->rows);
     history_add(&field->history, "%s%s", parameters, job->request->forced ? " --force" : "");

@@ -33,7 +33,7 @@ static void add_description(struct facts *facts, const struct passage *passage)
     facts_add_text(facts, "format", field->format);
     facts_add_text(facts, "kind", field_kind(field).text);
     facts_add_lattice(facts, "lattice", field->dims);
-    facts_add_text(facts, "precision", choice_name(PRECISION_NAMES, field->encoding).text);
+    facts_add_text(facts, "precision", field_precision(field).text);
     if (field->item == ITEM_MATRIX || field->item == ITEM_FERMION)
         facts_add_integer(facts, "colors", field->colors);
     if (field->item == ITEM_FERMION)
@@ -97,8 +97,7 @@ static char *brief_report(const struct passage *passage, const struct survey *su
     char *name = escaped(passage->name, ESCAPE_LINE);
     char *line = formatted("%s\t%s\t%s\t%s\t%s\tchecksum %s", name, field->format,
                            field_kind(field).text, lattice_name(field->dims).text,
-                           choice_name(PRECISION_NAMES, field->encoding).text,
-                           check_names[passage->source.reader->check]);
+                           field_precision(field).text, check_names[passage->source.reader->check]);
     free(name);
     if (survey && survey->slice_sites > 0)
         append(&line, "\tplaquette %.12f", survey_physical_plaquette(survey));

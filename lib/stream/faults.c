@@ -64,11 +64,11 @@ static const char *const reasons[] = {
     [VERDICT_SINGULAR] = "is singular",
     [VERDICT_NOT_UNITARY] =
         "is not unitary to 1e-3; if these are meant to be links, use qcd-reunit --project",
-    [VERDICT_PHASE] = "is unitary, but its determinant is not 1 to 1e-3; if it should be, use "
-                      "qcd-reunit --project",
-    [VERDICT_NEGATIVE_DETERMINANT] =
-        "has a determinant of phase -1, as when staggered phases or a boundary sign are folded in; "
-        "take them out in the program that wrote it",
+    [VERDICT_PHASE] = ("is unitary, but its determinant is not 1 to 1e-3; if it should be, use "
+                       "qcd-reunit --project"),
+    [VERDICT_NEGATIVE_DETERMINANT] = ("has a determinant of phase -1, as when staggered phases or "
+                                      "a boundary sign are folded in; "
+                                      "take them out in the program that wrote it"),
     [VERDICT_NOT_FINITE_MOMENTUM] = "has a momentum that holds a NaN or an infinity",
     [VERDICT_NOT_HERMITIAN] =
         "has a momentum that is not traceless Hermitian (MILC stores anti-Hermitian ones)",

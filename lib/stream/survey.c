@@ -136,7 +136,11 @@ static bool survey_edges(struct survey *survey, double totals[SURVEY_VALUES])
     device->clear(zeros, (size_t)reals * sizeof *zeros);
     const size_t bytes = sizeof(double) * PIECE * SURVEY_VALUES;
     double *values = device->allocate(MEMORY_SHARED, bytes);
-    bool surveyed = values || fail_memory(device, "the plaquette", (double)bytes);
+    if (!values) {
+        fail_memory(device, "the plaquette", (double)bytes);
+        return false;
+    }
+    bool surveyed = true;
     for (int edge = 0; edge < 2; edge++)
         for (int64_t first = 0; surveyed && first < sites; first += PIECE)
             surveyed = survey_sites(

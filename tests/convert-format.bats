@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# qcd-convert-format: what it keeps, and what it refuses to lose.
+
+load common
+load files
+
+@test "links keep their bits, and a pipe gets the same bytes as a file for any threads" {
+    gauge 12x6x8x10 --to single --count 2 -o links
+    for format in ildg scidac nersc milc openqcd; do
+        convert "$format" --threads 1 links -o file
+        convert "$format" --threads 3 links | cmp - file
+        convert ildg --threads 3 <(cat file) -o back
+        same_fields links back 0
+    done
+}
+
+@test "we write the bytes that other programs wrote" {
+    need_data
+    cmp -i 24 <(convert openqcd "$DATA/glu.hirep") "$DATA/glu.openqcd"
+    cmp -i 24 <(convert ildg "$DATA/openqcd.open.cnfg" | convert openqcd) "$DATA/openqcd.open.cnfg"
+    cmp <(convert ildg "$DATA/lat.sample.l4448" | convert milc) "$DATA/lat.sample.l4448"
+    convert su2hmc --lattice 8x8x8x16 "$DATA/su2hmc.fortran.config" -o hmc
+    cmp -i 4 -n 1048576 hmc "$DATA/su2hmc.fortran.config"
+    convert nersc --rows 2 "$DATA/szin.4444.nersc" -o nersc
+    cmp <(tail -c 49152 nersc) <(tail -c 49152 "$DATA/szin.4444.nersc")
+    grep -aq 'CHECKSUM = 717938df' nersc
+    grep -aq 'ENSEMBLE_LABEL = SZIN' nersc
+}
+
+@test "a unit SU(2) field has plaquette and link trace 1 in a NERSC header, and back" {
+    gauge 2x3x4x5 --colors 2 --width 0 | convert nersc -o nersc
+    [[ $(grep -acE '^(PLAQUETTE|LINK_TRACE) = +1$|^DATATYPE = 4D_SU2_GAUGE_2x2$' nersc) == 3 ]]
+    [[ $(convert ildg nersc | json '.kind, .plaquette, .link_trace' | xargs) == 'su2 gauge 1 1' ]]
+}
+
+@test "a dropped row comes back, for SU(2), SU(3) and SU(4)" {
+    need_data
+    convert ildg --lattice 4x4x4x4 --colors 4 "$DATA/latticeqcdjl.su4.ildg" -o su4
+    gauge 4x4x4x4 -o su3
+    gauge 4x4x4x4 --colors 2 -o su2
+    for n in 2 3 4; do
+        for format in ildg nersc; do
+            convert "$format" --rows $((n - 1)) "su$n" -o short
+            (($(stat -c %s short) < 16384 * n * (n - 1) + 4096))
+            convert ildg short -o back
+            same_fields "su$n" back 1e-12
+        done
+    done
+    qcd-convert-prec --to single su4 -o single
+    same_fields su4 single 6e-8
+}
+
+@test "precision is lost only on request" {
+    gauge 2x2x2x2 -o links
+    refused 1 '--to single' convert milc links -o out
+    [[ ! -e out && $(convert milc --to single links | fact precision) == single ]]
+    [[ $(qcd-convert-prec --to half links | convert nersc | fact precision) == double ]]
+    refused 2 'cannot hold single' convert openqcd --to single links
+    refused 2 'cannot hold half' convert ildg --to half links
+}
+
+@test "rows that cannot be restored are lost only on request" {
+    for n in 2 3; do
+        gauge 2x2x2x2 --colors $n | field-kit dump | awk -v last=$((16 * n * n)) '{ print NR == last ? 0.9 : $1 }' |
+            field-kit ildg 2x2x2x2 $n >"su$n"
+    done
+    refused 1 'last row.*site \(1,0,0,0\), direction 3' convert ildg --rows 2 su3
+    refused 1 'last row' convert nersc --rows 2 su3
+    refused 1 'last row' convert su2hmc su2
+    [[ $(convert ildg --rows 2 --force su3 | json '.rows, .history[0]') == 2*--force ]]
+}
+
+@test "a format gets only what it is for" {
+    qcd-gauss --seed 1 --lattice 2x2x2x2 -o fermion
+    qcd-gauss --seed 1 --lattice 2x2x2x2 --field momentum -o momenta
+    refused 1 'for gauge links.*colour vector' convert nersc fermion
+    refused 1 'not unitary' convert ildg momenta
+    convert scidac fermion momenta >both
+    refused 1 'SU\(3\)' convert openqcd <(gauge 2x2x2x2 --colors 2)
+    refused 1 'even extents' convert openqcd <(gauge 2x3x2x2)
+    refused 2 'give --format' qcd-convert-format fermion
+    refused 2 'all 3 rows' convert milc --rows 2 momenta
+}
+
+@test "the history, the number and the flow time pass through NERSC, and filters write ILDG" {
+    gauge 2x2x2x2 --first 31 | qcd-wflow --time 0.02 --step 0.012345678901 | convert nersc | qcd-reunit >out
+    [[ $(json '.format, .cfg, .flow_time, (.history | length)' out | xargs) == 'ILDG+SciDAC 31 0.02 4' ]]
+    [[ $(json '.history[1]' out) == *'--step 0.012345678901 '* ]]
+}
+
+@test "a NERSC header stays within what GLU reads" {
+    need_data
+    qcd-reunit "$DATA/milc.nersc" | qcd-reunit | convert nersc -o nersc
+    sed '/^END_HEADER$/q' nersc | awk 'NR > 50 || length > 126 || /^SEQUENCE_NUMBER = 0/ { exit 1 }'
+    [[ $(json '.cfg, (.history | length)' nersc | xargs) == '0 3' ]]
+}
+
+@test "a wrong stored checksum is passed only on request, and the history says so" {
+    gauge 2x2x2x2 -o links
+    replace_text links '<suma>..' '<suma>00' >wrong
+    refused 1 'wrong checksum.*--ignore-checksum' convert ildg wrong
+    convert ildg --ignore-checksum wrong -o rescued
+    same_fields links rescued 0
+    [[ $(json '.checksum, .history[1]' rescued) == good*--ignore-checksum* ]]
+    refused 1 'cut short' convert ildg --ignore-checksum <(head -c 5000 wrong)
+}

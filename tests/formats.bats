@@ -1,0 +1,148 @@
+#!/usr/bin/env bats
+# Reading: each format's variants, and what is refused.
+
+load common
+load files
+
+@test "one field in every format, under misleading names and joined in a pipe, is the same" {
+    gauge 2x4x6x8 --to single -o links
+    local format plaquette
+    plaquette=$(json .plaquette links)
+    for format in ildg scidac nersc milc openqcd; do
+        convert "$format" links -o "$format.ildg"
+        qcd-wflow --time 0 --table - "$format.ildg" >table
+        near "$(cell table 0 plaq)" "$plaquette" 1e-7
+    done
+    [[ $(cat ./*.ildg ./*.ildg | qcd-convert-prec --to double | json .plaquette | uniq -c) =~ ^\ *10\ $plaquette$ ]]
+    [[ $(cat ./*.ildg | json .format --header | xargs) == 'ILDG+SciDAC MILC NERSC openQCD SciDAC' ]]
+}
+
+@test "other programs' files of one field give the same links" {
+    need_data
+    local twins
+    for twins in lat.sample.l4444{,.ildg} lat.sample.l4448{,.foreign} glu.{openqcd,hirep} grid.{nersc,ildg}; do
+        convert ildg "$DATA/$twins" | payload | cksum
+    done | uniq -c | awk '$1 % 2 { exit 1 }'
+}
+
+@test "little-endian NERSC files are read, whether or not they say so" {
+    gauge 2x3x4x5 -o links
+    for name in IEEE64LITTLE IEEE64; do
+        foreign-file nersc-little 2 3 4 5 "$name" <links >nersc
+        [[ $(json '.checksum, .cfg' nersc) == $'good\n840' ]]
+        convert ildg nersc -o back
+        same_fields links back 1e-14
+    done
+}
+
+@test "a MILC file with a list of sites is put in order" {
+    gauge 2x3x4x5 --to single -o links
+    foreign-file milc-listed 2 3 4 5 <links >milc
+    convert ildg <(cat milc) -o back
+    same_fields links back 0
+    flip_bit milc 92
+    refused 1 'list of sites is damaged' qcd-info milc
+}
+
+@test "HiRep files are read, with HiRep's weights at an open boundary" {
+    gauge 12x6x8x7 -o links
+    local plaquette
+    plaquette=$(json .plaquette links)
+    foreign-file hirep 12 6 8 7 "$plaquette" <links >file
+    convert ildg --threads 3 file -o back
+    same_fields links back 0
+    open_links | foreign-file hirep 2 4 2 6 1 | qcd-convert-prec --to double >open
+    [[ $(fact boundary open) == open ]]
+    refused 1 'wrong plaquette' qcd-info <(open_links | foreign-file hirep 2 4 2 6 0.99)
+}
+
+@test "a changed link fails each format's own check, in a filter too" {
+    gauge 2x2x4x2 --to single -o links
+    for format in nersc milc openqcd; do
+        convert "$format" links -o file
+        flip_bit file $(($(stat -c %s file) - 2))
+        refused 1 'wrong (checksum|plaquette)' qcd-convert-prec --to double file
+    done
+    convert nersc links -o file
+    replace_text <(replace_text file 'DIMENSION_3 = 4' 'DIMENSION_3 = 2') 'DIMENSION_1 = 2' 'DIMENSION_1 = 4' >turned
+    refused 1 'wrong plaquette' qcd-reunit turned
+}
+
+@test "a DDalphaAMG file is not taken for openQCD's, even in a rescue" {
+    need_data
+    refused 1 'DDalphaAMG' qcd-convert-prec --to double "$DATA/ddalphaamg.4444.cnfg"
+    refused 1 'DDalphaAMG' convert ildg --ignore-checksum "$DATA/ddalphaamg.4444.cnfg"
+}
+
+@test "a split QIO file is refused as such" {
+    gauge 2x2x2x2 -o links
+    refused 1 'split QIO file' qcd-info <(replace_text links '<volfmt>0' '<volfmt>2')
+}
+
+@test "files without sizes ask for them, and check them" {
+    gauge 2x3x4x5 --colors 2 -o links
+    bare_payload links >bare
+    convert su2hmc links -o hmc
+    refused 1 'give --lattice.*--colors' qcd-info bare
+    refused 1 '--colors' qcd-info --lattice 2x3x4x5 bare
+    refused 1 'su2hmc.*--lattice' qcd-info hmc
+    refused 1 '--lattice' qcd-info --lattice 2x3x4x4 hmc
+    refused 1 'cut short' qcd-info --lattice 2x3x4x6 hmc
+    head -c -4 hmc >short-seed
+    for file in bare hmc short-seed; do
+        near "$(fact plaquette --lattice 2x3x4x5 --colors 2 "$file")" "$(fact plaquette links)" 1e-12
+    done
+}
+
+@test "su2hmc's old order has t fastest" {
+    gauge 5x1x1x3 --colors 2 | convert su2hmc >hmc
+    convert ildg --lattice 3x1x1x5 --input-format su2hmc-2021 hmc | field-kit dump | sed -n 33,64p >second
+    convert ildg --lattice 5x1x1x3 hmc | field-kit dump | sed -n 161,192p | cmp - second
+}
+
+@test "ILDG 1.2: two rows, several updates in a file, and no checksum" {
+    gauge 2x3x1x2 -o links
+    payload links | split -b 144 --filter='head -c 96' | field-kit record ildg-binary-data >rows
+    {
+        ildg_format 2x3x1x2 '<version>1.2</version><rows>2</rows>'
+        record ildg-update 10 && cat rows
+        record ildg-update 20 && cat rows
+        ildg_format 2x3x1x2 && record ildg-update 30 && bare_payload links
+    } >file
+    [[ $(json '.cfg, .checksum' file | xargs) == '10 absent 20 absent 30 absent' ]]
+    qcd-slice --index 1 file -o second
+    same_fields links second 1e-14
+    [[ $(json '.cfg, .checksum' second | xargs) == '20 good' ]]
+}
+
+@test "each flavour of an ETMC propagator is a field" {
+    qcd-gauss --seed 1 --field wilson --lattice 2x3x1x2 -o fermion
+    field-kit extract scidac-binary-data <fermion | field-kit record scidac-binary-data >data
+    record etmc-propagator-format '<precision>64</precision><flavours>2</flavours>
+        <lx>2</lx><ly>3</ly><lz>1</lz><lt>2</lt>' | cat - data data >etmc
+    [[ $(json .kind etmc | xargs) == 'Dirac fermion Dirac fermion' ]]
+    qcd-slice --index 1 etmc -o second
+    same_fields fermion second 0
+}
+
+@test "invalid LIME is refused with its record and offset" {
+    gauge 2x2x2x2 -o links
+    bare_payload links >data
+    refused 1 'byte 0' qcd-info <(printf X && tail -c +2 links)
+    refused 1 "'ildg-format' at byte 0.*precision" qcd-info <(ildg_format 2x2x2x2 '<precision/>' && cat data)
+    refused 1 "'ildg-binary-data' at byte [0-9]+ has 9216 .* 13824" qcd-info <(ildg_format 2x2x2x3 && cat data)
+    refused 1 'extent in y is 0' qcd-info <(ildg_format 2x0x2x2 && cat data)
+    refused 1 'extent in t is -2' qcd-info <(ildg_format 2x2x2x-2 && cat data)
+    refused 1 'sp4gauge' qcd-info <(ildg_format 2x2x2x2 '<field>sp4gauge</field>' && cat data)
+}
+
+@test "stated boundaries survive a pipe, or the conversion is refused" {
+    gauge 2x2x2x2 -o links
+    replace_text <(convert nersc links) '_4 = PERIODIC' '_4 = ANTIPERIODIC' >archive
+    record grid-format '<boundary><elem>PERIODIC</elem><elem>ANTIPERIODIC</elem></boundary>' | cat - links >grid
+    for file in archive grid; do
+        [[ $(qcd-convert-prec --to half "$file" | qcd-reunit | convert nersc | json .stated_boundary) == antiperiodic ]]
+        refused 1 'antiperiodic.*--force' convert openqcd "$file"
+    done
+    [[ $(convert nersc links | json .stated_boundary) == null ]]
+}

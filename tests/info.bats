@@ -1,0 +1,104 @@
+#!/usr/bin/env bats
+# What qcd-info reports.
+
+load common
+load files
+
+# close_to FOUND WANTED: to the twelve digits of the manifest. "-" is not known.
+close_to() {
+    [[ $2 == - ]] || near "$1" "$2" "$(awk -v x="$2" 'BEGIN { print 1e-11 * (1 + (x < 0 ? -x : x)) }')"
+}
+
+# nth LIST K: the K-th of "a; b; c", or the only one.
+nth() {
+    awk -F '; ' -v k="$2" '{ print NF == 1 ? $1 : $k }' <<<"$1"
+}
+
+@test "every sample file has its known values, from a file and from a pipe" {
+    need_data
+    local -A checks=([ok]=good ["plaquette ok"]=good [none]=absent [BAD]=bad)
+    local rows=0 file format fields kind bits dims check plaquette trace norm deviation cksum found
+    while IFS=$'\t' read -r file _ format fields kind bits dims check plaquette trace norm deviation cksum _; do
+        echo "$file"
+        local options=(--json) k=0 wanted=0
+        [[ $format != 'bare LIME' && $format != su2hmc ]] || options+=(--lattice "$dims" --colors "${kind:2:1}")
+        [[ $format != DDalphaAMG ]] || options+=(--input-format ddalphaamg)
+        [[ $check != BAD ]] || wanted=1
+        run -"$wanted" --separate-stderr qcd-info "${options[@]}" < <(cat "$DATA/$file")
+        qcd-info "${options[@]}" <"$DATA/$file" >report || [[ $check == BAD ]]
+        [[ $output == "$(<report)" && ${#lines[@]} == "$fields" ]]
+        while IFS=$'\t' read -ra found; do
+            k=$((k + 1))
+            [[ $format == "${found[0]}"* && ${found[2]} == "$dims" && ${found[4]} == "${checks[$check]}" ]]
+            [[ $kind == *matrix* || $(nth "$kind" $k) == "${found[1]}" ]]
+            [[ $bits${found[3]} == 32single || $bits${found[3]} == 64double ]]
+            close_to "${found[5]}" "$(nth "$plaquette" $k)"
+            close_to "${found[6]}" "$(nth "$trace" $k)"
+            close_to "${found[7]}" "$(nth "$norm" $k)"
+            [[ $kind != *gauge ]] || near "${found[8]}" "$deviation" "$(awk "BEGIN { print $deviation / 100 + 1e-15 }")"
+            [[ ${found[9]} == "$cksum" ]]
+        done < <(jq -r '[.format, .kind, (.lattice | join("x")), .precision, .checksum, .plaquette,
+            .link_trace, .norm2, .unitarity, .crcCheckSum] | map(. // "-") | @tsv' report)
+        [[ $k == "$fields" ]]
+        rows=$((rows + 1))
+    done < <(tail -n +2 "$DATA/MANIFEST.tsv")
+    ((rows > 0))
+}
+
+@test "crcCheckSum is cksum's, over many chunks and of two-row storage" {
+    gauge 10x8x6x7 -o whole
+    convert ildg --rows 2 whole -o rows
+    for file in whole rows; do
+        [[ $(fact crcCheckSum --threads 3 "$file") == $(payload "$file" | cksum | cut -d ' ' -f 1) ]]
+    done
+}
+
+@test "the average plaquette leaves out what crosses an open boundary" {
+    open_links >open
+    [[ $(fact boundary open) == open ]]
+    near "$(fact avePlaquette open)" 1 1e-12
+    near "$(fact plaquette open)" 0.916666666667 1e-12 # 33 of 36
+}
+
+@test "SU(3) links within SU(4) have the plaquette (3 p + 1) / 4" {
+    gauge 3x4x2x5 -o su3
+    field-kit dump <su3 | awk '{ print } NR % 6 == 0 { print 0, 0 } NR % 18 == 0 { print "0 0 0 0 0 0 1 0" }' |
+        field-kit ildg 3x4x2x5 4 >su4
+    near "$(json '(4 * .plaquette - 1) / 3' su4)" "$(json .plaquette su3)" 1e-14
+    near "$(json '(4 * .link_trace - 1) / 3' su4)" "$(json .link_trace su3)" 1e-14
+    near "$(json .group_distance su4)" 0 1e-14
+}
+
+@test "an archive gets a line for each field, past bad files" {
+    gauge 2x2x2x2 --count 2 -o a
+    head -c 3000 a >b
+    gauge 2x2x2x4 -o c
+    run -1 --separate-stderr qcd-info a b missing c
+    [[ ${#lines[@]} == 3 && ${lines[2]} == c$'\t'*2x2x2x4*'checksum good'*plaquette*crcCheckSum* ]]
+    run -1 qcd-info a b missing c
+    [[ ${lines[-1]} == *'2 of 4 inputs failed: b, missing' ]]
+    run -1 json '.file + " " + (has("error") | tostring)' a b c
+    [[ $output == *'a false'*'b true'*'c false'* ]]
+}
+
+@test "--header reads no payload, and does not claim to have checked it" {
+    gauge 2x2x2x2 -o a
+    flip_bit a "$(payload_offset a)"
+    [[ $(json '.checksum, .plaquette, .crcCheckSum' --header a) == $'not checked\nnull\nnull' ]]
+    run -1 qcd-info a
+    [[ $output =~ checksum\ +bad ]]
+}
+
+@test "odd names and metadata stay text" {
+    local name=$'a"<b>&\t\n\e[31m'
+    gauge 2x2x2x2 --lfn "$name" -o "$name"
+    [[ $(json .file "$name") == "$name" && $(json .lfn "$name") == "$name" ]]
+    [[ $(qcd-info --brief "$name" | awk -F '\t' '{ print NF }') == 8 ]]
+    [[ $(qcd-info "$name") != *$'\e'* ]]
+    refused 1 'x1b' qcd-info "$name.missing"
+    qcd-gauss --seed 1 --lattice 2x2x2x2 --field momentum -o "$name.p"
+    qcd-update --momentum "$name.p" --step 0.1 "$name" -o updated
+    [[ $(convert nersc updated | json '.history[1]') == *'a"<b>&\x09\x0a\x1b[31m.p'* ]]
+    need_program xmllint
+    field-kit extract qcd-tools-history <updated | tr -d '\0' | xmllint --noout -
+}

@@ -1,0 +1,175 @@
+#!/usr/bin/env bats
+# Nothing is lost: damage, failed writes, signals, and inputs beyond the limits.
+
+load common
+load files
+
+# refuses_all_damage FIELD COMMAND...: on one site of that kind.
+refuses_all_damage() {
+    qcd-gauss --seed 1 --lattice 1x1x1x1 --colors 2 --to single --field "$1" -o small
+    local start length last size
+    length=$(field-kit list <small | awk '$2 ~ /-data$/ { print $3 }')
+    last=$(field-kit list <small | awk 'END { print $3 }')
+    start=$(payload_offset small) size=$(stat -c %s small)
+    each-damage "$start" "$length" $((size - (-last & 7))) "${@:2}" <small
+}
+
+@test "qcd-info and the converters refuse every cut and every changed payload byte" {
+    refuses_all_damage gauge qcd-info
+    refuses_all_damage gauge qcd-convert-prec --to double
+    refuses_all_damage gauge qcd-convert-format --format nersc
+}
+
+@test "so do the other tools" {
+    qcd-gauss --seed 1 --lattice 1x1x1x1 --colors 2 --field momentum -o momenta
+    refuses_all_damage gauge qcd-reunit
+    refuses_all_damage gauge qcd-slice --index 0
+    refuses_all_damage gauge qcd-update --momentum momenta --step 0.1
+    refuses_all_damage gauge qcd-wflow --time 0 --threads 1 --table -
+    refuses_all_damage staggered qcd-oprod
+}
+
+@test "and so does the end of a pipeline without pipefail" {
+    refuses_all_damage gauge sh -c 'qcd-convert-prec --to double | qcd-info'
+}
+
+@test "NERSC and MILC files are refused likewise" {
+    for format in nersc milc; do
+        gauge 1x1x1x1 --to single | convert "$format" >small
+        size=$(stat -c %s small)
+        each-damage $((size - 288)) 288 "$size" qcd-info <small
+    done
+}
+
+@test "a cut file gets one line with the bytes expected and found" {
+    gauge 2x2x2x2 -o links
+    local start size
+    start=$(payload_offset links)
+    for size in 0 100 $((start + 100)) $((start + 9216)); do
+        head -c "$size" links >part
+        refused 1 '^qcd-reunit: part: .*expected.*found' qcd-reunit part
+    done
+}
+
+# The target still holds "old", and is alone in its directory.
+target_is_untouched() {
+    [[ $(<out/target) == old && $(ls -A out) == target ]]
+}
+
+make_target() {
+    mkdir -p out
+    echo old >out/target
+    gauge 8x8x8x4 -o links
+}
+
+@test "a full disk leaves the old file" {
+    make_target
+    for format in ildg nersc openqcd; do
+        refused 1 'No space left' convert "$format" links -o /dev/full
+        (ulimit -f 100 && refused 1 'cannot write' convert "$format" links -o out/target)
+        target_is_untouched
+    done
+}
+
+@test "the data are synced before the rename, and a failed sync or close leaves the old file" {
+    need_plain_build
+    strace -o /dev/null true || skip "strace does not work here"
+    make_target
+    local command=(qcd-reunit --threads 1 links -o out/target) closes
+    strace -o calls -e 'trace=fsync,close,/^rename' "${command[@]}"
+    [[ $(grep -B 2 ^rename calls | cut -c 1-5 | xargs) == 'fsync close renam' ]]
+    closes=$(sed /^rename/q calls | grep -c ^close)
+    make_target
+    refused 1 'cannot close' strace -o calls -e "inject=close:error=EIO:when=$closes" "${command[@]}"
+    refused 1 'cannot write' strace -o calls -e inject=fsync:error=ENOSPC "${command[@]}"
+    target_is_untouched
+}
+
+# Starts a tool that is stuck halfway through writing the target. Sets `job`, and `feed` for the rest.
+start_writing() {
+    rm -f fifo && mkfifo fifo
+    env --default-signal=INT qcd-reunit --threads 1 fifo -o out/target 3>&- &
+    job=$!
+    exec {feed}>fifo
+    head -c 900000 links >&"$feed"
+    timeout 10 sh -c 'until [ -s out/.target.* ]; do sleep 0.01; done'
+}
+
+@test "a signal during -o leaves the old file, and litter only if it cannot be caught" {
+    make_target
+    for signal in INT TERM HUP KILL; do
+        target_is_untouched
+        start_writing
+        kill -s "$signal" "$job"
+        wait "$job" && false
+        exec {feed}>&-
+    done
+    [[ $(<out/target) == old && $(ls out) == target ]]
+}
+
+@test "two jobs that write one target leave one whole file" {
+    make_target
+    start_writing
+    gauge 2x2x2x2 -o out/target
+    [[ $(fact lattice out/target) == 2x2x2x2 ]]
+    tail -c +900001 links >&"$feed"
+    exec {feed}>&-
+    wait "$job"
+    qcd-reunit links | cmp - out/target
+    [[ $(ls -A out) == target ]]
+}
+
+@test "input beyond the limits is refused at once" {
+    need_plain_build
+    gauge 1x1x1x1 -o links
+    bare_payload links >data
+    refused 1 'outside 1 to 16384' capped qcd-info <(ildg_format 4294967297x1x1x1 && cat data)
+    refused 1 'above the limit of 2\^40' capped qcd-info <(ildg_format 16384x16384x16384x16384 && cat data)
+    refused 1 'su64gauge' capped qcd-info <(ildg_format 1x1x1x1 '<field>su65gauge</field>' && cat data)
+    refused 1 'above the limit' capped qcd-info <(record_header ildg-format $((1 << 40)) && cat /dev/zero)
+    refused 1 'within the limit' capped qcd-info <(echo BEGIN_HEADER && yes 'A = b')
+    refused 1 '65 colours' capped qcd-info <(replace_text <(convert nersc links) 'SU3_GAUGE_3x3' SU65_GAUGE)
+    record junk x >many
+    for _ in {1..13}; do cat many many >twice && mv twice many; done
+    refused 1 'more than 4096 records' capped qcd-info many
+}
+
+@test "a header of 192^3 x 384 gives the true size, then the cut or the memory" {
+    need_plain_build
+    { ildg_format 192x192x192x384 && record_header ildg-binary-data 1565515579392; } >huge
+    refused 1 'expected 1565515579392 bytes.*found 0' capped qcd-info huge
+    refused 1 'needs 12.2 GB' capped qcd-info <(cat huge)
+    refused 1 'expected 1565515579392 bytes' capped qcd-reunit <(cat huge)
+}
+
+@test "a huge unknown record passes through in little memory" {
+    need_plain_build
+    gauge 2x2x2x2 -o links
+    huge() { record_header junk 200000000 && head -c 200000000 /dev/zero && cat links; }
+    (($(huge | peak_kb qcd-reunit) < $(peak_kb qcd-reunit links) + 4000))
+    (($(huge | qcd-reunit | wc -c) == $(qcd-reunit links | wc -c) + 200000144))
+}
+
+@test "a payload above 4 GiB takes linear time and no more memory" {
+    need_plain_build
+    local t milliseconds=() memory=() start
+    for t in 32 256; do
+        start=$(date +%s%3N)
+        { ildg_format "32x32x32x$t" && record_header ildg-binary-data $((t * 18874368)) &&
+            head -c $((t * 18874368)) /dev/zero; } |
+            peak-memory qcd-convert-prec --to double 2>peak | qcd-info --json >report
+        milliseconds+=($(($(date +%s%3N) - start))) memory+=("$(<peak)")
+    done
+    # From: head -c 4831838208 /dev/zero | cksum
+    [[ $(jq -r '.checksum, .crcCheckSum' report | xargs) == 'good 3684553838' ]]
+    # Eight times the size, with room for a busy machine.
+    ((memory[1] < memory[0] + 2000 && milliseconds[1] < 32 * milliseconds[0]))
+}
+
+@test "formats in another site order hold only a few time slices" {
+    need_plain_build
+    gauge 8x8x8x256 -o links # 75 MB
+    convert openqcd links -o openqcd
+    (($(peak_kb qcd-convert-format --format openqcd --threads 2 links) < 20000))
+    (($(peak_kb qcd-convert-format --format nersc --threads 2 openqcd) < 20000))
+}
