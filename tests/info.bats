@@ -81,6 +81,13 @@ nth() {
     [[ $output == *'a false'*'b true'*'c false'* ]]
 }
 
+@test "the fields after a damaged one are reported too" {
+    gauge 2x2x2x2 --count 3 -o a
+    flip_bit a "$(payload_offset a)"
+    run -1 --separate-stderr json .checksum a
+    [[ $output == $'bad\ngood\ngood' ]]
+}
+
 @test "--header reads no payload, and does not claim to have checked it" {
     gauge 2x2x2x2 -o a
     flip_bit a "$(payload_offset a)"

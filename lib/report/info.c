@@ -146,6 +146,7 @@ static bool report_field(void *context, struct passage *passage)
     bool sound = header_only || survey_field(info, passage, &survey);
     if (!sound && reader->check == CHECK_SKIPPED)
         return false;
+    passage->only_this_failed = !sound;
     sound = sound ? reader_finish(reader, &passage->field) : reader_fail(reader);
     const struct survey *surveyed = header_only ? NULL : &survey;
     print_report(info, info->request->brief && !info->request->json

@@ -101,7 +101,8 @@ static void handle_failure(struct filter_run *run, int input)
     if (filter->on_failure)
         filter->on_failure(filter->context, name_of(run, input));
     writer_close(&run->writer, false);
-    run->failed_inputs[run->failures++] = input;
+    if (run->failures == 0 || run->failed_inputs[run->failures - 1] != input)
+        run->failed_inputs[run->failures++] = input;
 }
 
 /* A message has a limited length, so a long list takes several. The last is left to be reported. */
@@ -135,8 +136,11 @@ static void drop_passage(struct filter_run *run, struct passage *passage)
 /* False once the event's input has failed. */
 static bool consume(struct filter_run *run, struct event *event)
 {
-    if (event->input != run->failed_input && !handle_event(run, event))
+    if (event->input != run->failed_input && !handle_event(run, event)) {
         handle_failure(run, event->input);
+        if (event->kind == EVENT_FIELD && event->passage->only_this_failed)
+            run->failed_input = -1;
+    }
     records_free(&event->trailer);
     return event->input != run->failed_input;
 }

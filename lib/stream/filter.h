@@ -11,13 +11,14 @@
 /* One field on its way through the tool. */
 struct passage {
     struct field field;
-    struct source source; /* only while the field is being read */
-    const char *name;     /* of its input */
-    int64_t place;        /* in the whole stream, from 0 */
-    int inputs_left;      /* after this one */
-    struct writer *out;   /* NULL if no field is written */
-    bool skipped;         /* set by a tool that leaves the field out */
-    void *loaded;         /* the tool's own */
+    struct source source;  /* only while the field is being read */
+    const char *name;      /* of its input */
+    int64_t place;         /* in the whole stream, from 0 */
+    int inputs_left;       /* after this one */
+    struct writer *out;    /* NULL if no field is written */
+    bool skipped;          /* set by a tool that leaves the field out */
+    bool only_this_failed; /* set by a tool that keeps going, and has read the whole payload */
+    void *loaded;          /* the tool's own */
     struct filter_run *run;
 };
 

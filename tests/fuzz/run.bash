@@ -43,5 +43,7 @@ cat milc nersc ildg >joined
 } >etmc
 
 cd ..
+# A pipe's header may claim any size. The readers must then cope with an allocation that fails.
+export ASAN_OPTIONS=allocator_may_return_null=1:max_allocation_size_mb=64
 exec ./fuzz-formats -max_total_time="$2" -max_len=16384 -timeout=10 -malloc_limit_mb=1000000 \
     -print_final_stats=1 "${@:3}" corpus seeds
