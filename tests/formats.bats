@@ -74,6 +74,18 @@ load files
     refused 1 'DDalphaAMG' convert ildg --ignore-checksum "$DATA/ddalphaamg.4444.cnfg"
 }
 
+@test "a rescued openQCD file is marked if it has Schroedinger functional boundaries" {
+    gauge 2x2x2x4 -o links
+    convert openqcd links -o periodic
+    field-kit dump <links | awk '{ k = NR - 1; print k < 576 && k % 72 < 54 ? k % 18 % 8 == 0 : $1 }' |
+        field-kit ildg 2x2x2x4 3 | convert openqcd -o fixed
+    flip_bit fixed 21
+    refused 1 'Schroedinger' convert ildg fixed
+    local rescue=(ildg --input-format openqcd --ignore-checksum)
+    [[ $(convert "${rescue[@]}" fixed | json .stated_boundary) == 'Schroedinger functional' ]]
+    [[ $(convert "${rescue[@]}" periodic | json .stated_boundary) == null ]]
+}
+
 @test "a split QIO file is refused as such" {
     gauge 2x2x2x2 -o links
     refused 1 'split QIO file' qcd-info <(replace_text links '<volfmt>0' '<volfmt>2')

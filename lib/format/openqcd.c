@@ -1,6 +1,7 @@
 /* openQCD's format: little-endian doubles, with the eight links that touch each odd site.
  * DDalphaAMG has the same header and size but another order, so it is read only when it is named.
  */
+#include "lib/format/nersc_header.h"
 #include "lib/format/raw.h"
 
 #include <endian.h>
@@ -55,6 +56,31 @@ static bool require_even_extents(const int dims[4], const char *advice)
            fail("openQCD's format needs even extents, not %s%s", lattice_name(dims).text, advice);
 }
 
+static bool is_diagonal(const unsigned char *link)
+{
+    for (size_t k = 0; k < LINK_BYTES / sizeof(double); k++)
+        if (k % 8 > 1 && stored_real(link, k, ENCODING_DOUBLE, true) != 0)
+            return false;
+    return true;
+}
+
+/* Such a file fails its check, so this matters only in a rescue. The spatial links of its first
+ * slice are fixed and diagonal, and its time links are not. */
+static bool note_schroedinger_functional(struct input *input, struct field *field)
+{
+    enum { LINKS = INPUT_PEEK_LIMIT / LINK_BYTES, FIRST_SPATIAL = 2 };
+    size_t found = 0;
+    if (!input_peek(input, INPUT_PEEK_LIMIT, &found))
+        return false;
+    bool fixed = found == INPUT_PEEK_LIMIT && !is_diagonal(input->ahead);
+    for (int link = FIRST_SPATIAL; fixed && link < LINKS; link++)
+        fixed = is_diagonal(input->ahead + link * LINK_BYTES);
+    static const char line[] = "BOUNDARY_4 = SF\n";
+    if (fixed)
+        records_add(&field->records, RECORD_NERSC, copy_of(line), sizeof line - 1);
+    return true;
+}
+
 #define DDALPHAAMG_ADVICE "; if it is from DDalphaAMG, give --input-format ddalphaamg"
 
 static bool read_header(struct reader *reader, struct field *field)
@@ -73,7 +99,9 @@ static bool read_header(struct reader *reader, struct field *field)
     reader->storage.little_endian = reader->needs_plaquette = true;
     reader->check_identifies = !ddalphaamg && reader->options.format != INPUT_OPENQCD;
     return (ddalphaamg || require_even_extents(raw->dims, DDALPHAAMG_ADVICE)) &&
-           input_skip(&reader->input, sizeof(struct header));
+           input_skip(&reader->input, sizeof(struct header)) &&
+           (ddalphaamg || !reader->options.ignores_checksum ||
+            note_schroedinger_functional(&reader->input, field));
 }
 
 static enum next next(struct reader *reader, struct field *field)

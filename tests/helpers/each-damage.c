@@ -41,10 +41,11 @@ int main(int argc, char **argv)
     if (length == 0 || start + length > end || end > bytes)
         die("the ranges do not lie in the file");
     for (size_t at = start; at < start + length; at++) {
-        file[at] ^= 1U << at % 8;
+        const unsigned char kept = file[at];
+        file[at] = (unsigned char)(kept ^ 1U << at % 8);
         if (status_with(argv + 4, file, bytes) != 1)
             die("%s: not refused with byte %zu changed", argv[4], at);
-        file[at] ^= 1U << at % 8;
+        file[at] = kept;
     }
     for (size_t at = 0; at < end; at++)
         if (status_with(argv + 4, file, at) != 1)
