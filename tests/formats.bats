@@ -70,6 +70,8 @@ load files
 
 @test "a DDalphaAMG file is not taken for openQCD's, even in a rescue" {
     need_data
+    refused 1 'DDalphaAMG' qcd-info "$DATA/ddalphaamg.4444.cnfg"
+    [[ ! -s refused.out ]]
     refused 1 'DDalphaAMG' qcd-convert-prec --to double "$DATA/ddalphaamg.4444.cnfg"
     refused 1 'DDalphaAMG' convert ildg --ignore-checksum "$DATA/ddalphaamg.4444.cnfg"
 }

@@ -144,7 +144,8 @@ static bool report_field(void *context, struct passage *passage)
     struct survey survey = {0};
     const bool header_only = info->request->header_only;
     bool sound = header_only || survey_field(info, passage, &survey);
-    if (!sound && reader->check == CHECK_SKIPPED)
+    /* Values from a file that may be in another format would be a guess. */
+    if (!sound && (reader->check == CHECK_SKIPPED || reader->check_identifies))
         return false;
     passage->only_this_failed = !sound;
     sound = sound ? reader_finish(reader, &passage->field) : reader_fail(reader);
