@@ -34,7 +34,9 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow
 PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(LIBDEFLATE),-DHAVE_LIBDEFLATE)
 PROJECT_CFLAGS := -std=c11 $(WARNINGS) -fopenmp
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
-LIBS := $(or $(LIBDEFLATE),-lz) -lm
+# Static where it can be: see limit_spinning in lib/base/host.c.
+LIBGOMP := $(if $(findstring clang,$(shell $(CC) --version)),,$(call links_with,omp.h,-l:libgomp.a))
+LIBS := $(or $(LIBDEFLATE),-lz) $(LIBGOMP) -lm
 
 # The kernels are compiled once for each target, group and arithmetic: see kernels/backend.h.
 KERNEL_OPTIMIZE := -O3 -g1

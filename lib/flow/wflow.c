@@ -88,6 +88,11 @@ static bool load(void *context, struct passage *passage, bool *overlap)
     const double start = seconds_now();
     if (!links_read(lattice, flow->links, &wflow->settings, passage->source, &flow->open_boundary))
         return false;
+    const char *stated = passage->field.unsupported_boundary;
+    if (stated && !(flow->open_boundary && strcmp(stated, BOUNDARY_OPEN_IN_TIME) == 0))
+        return fail("its header says that the boundaries are %s; only periodic ones, and open ones "
+                    "with zero links, can be flowed",
+                    stated);
     detail("%s: read on to %s in %.3f s", passage->name, lattice->device->name,
            seconds_now() - start);
     return true;

@@ -123,8 +123,7 @@ static bool load_earlier_sum(struct oprod *oprod, struct reader *reader, int s)
 static bool load_earlier_sums(struct oprod *oprod)
 {
     struct reader reader;
-    bool loaded = reader_open(&reader, oprod->request->add,
-                              (struct read_options){.lists_records_only = true});
+    bool loaded = reader_open(&reader, oprod->request->add, second_input_options(oprod->settings));
     for (int s = 0; loaded && s <= 2; s++)
         loaded = (s < 2 && !oprod->sums[s]) || load_earlier_sum(oprod, &reader, s);
     reader_close(&reader);

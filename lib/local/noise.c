@@ -10,9 +10,8 @@
 static bool take_lattice(const struct settings *settings, const char *path, int dims[4])
 {
     struct reader reader;
-    struct read_options options = settings->read;
-    options.lists_records_only = true;
-    enum next next = reader_open(&reader, path, options) ? NEXT_FOUND : NEXT_FAILED;
+    enum next next =
+        reader_open(&reader, path, second_input_options(settings)) ? NEXT_FOUND : NEXT_FAILED;
     for (bool first = true; next == NEXT_FOUND; first = false) {
         struct field field;
         next = reader_next(&reader, &field);

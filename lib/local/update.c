@@ -68,8 +68,7 @@ static bool check_none_left(void *context, struct writer *out, bool is_last)
 bool update_links(const struct settings *settings, const char *momenta, double step)
 {
     struct updating updating = {.settings = settings, .step = step};
-    const bool updated = reader_open(&updating.momenta, momenta,
-                                     (struct read_options){.lists_records_only = true}) &&
+    const bool updated = reader_open(&updating.momenta, momenta, second_input_options(settings)) &&
                          filter_run(&(struct filter){.settings = settings,
                                                      .writes_fields = true,
                                                      .context = &updating,

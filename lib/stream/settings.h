@@ -32,6 +32,14 @@ void check_outputs(const struct settings *settings, bool writes_fields, const ch
 /* A usage error if the option's file and an input are both standard input. */
 void check_second_input(const struct settings *settings, const char *option, const char *path);
 
+/* For an input whose records are not written. */
+static inline struct read_options second_input_options(const struct settings *settings)
+{
+    struct read_options options = settings->read;
+    options.lists_records_only = true;
+    return options;
+}
+
 /* Where --out-dir puts the output for this input. The caller frees it. */
 char *path_in_out_dir(const struct settings *settings, const char *input);
 
