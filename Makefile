@@ -9,6 +9,7 @@
 # CUDA_ARCHS=...  compute capabilities to compile for; newer GPUs use the PTX of the last
 # LIBDEFLATE=...  what to link for libdeflate's CRC-32; empty for zlib's
 # LIME=PREFIX     where USQCD's c-lime is (default: where lime-config is); empty for our own layer
+# MPI=1           build against the MPI of MPICC (default: mpicc)
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
@@ -30,6 +31,12 @@ LIME_CPPFLAGS := $(if $(LIME),-isystem $(LIME)/include)
 LIME_LIBS := $(if $(LIME),-L$(LIME)/lib -L$(LIME)/lib64 -llime)
 UNBUILT := $(if $(LIME),,lib/format/lime_usqcd.c)
 
+# Only lib/ranks knows of MPI, so only it and the link go through the wrapper.
+MPICC ?= mpicc
+WITH_MPI := $(filter-out 0,$(MPI))
+MPI_SOURCES := $(filter-out %/absent.c,$(wildcard lib/ranks/*.c))
+LINKER := $(if $(WITH_MPI),$(MPICC),$(CC))
+
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
 PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(LIBDEFLATE),-DHAVE_LIBDEFLATE)
 PROJECT_CFLAGS := -std=c11 $(WARNINGS) -fopenmp
@@ -49,8 +56,9 @@ variant_flags = -DVARIANT=$(1) -DNC=$(if $(findstring su2,$(1)),2,3) \
 variants = $(foreach target,$(1),$(foreach group,su3 su2,sites.$(target)_$(group) \
     stencils.$(target)_$(group)_double stencils.$(target)_$(group)_single))
 
-SOURCES := $(filter-out lib/format/lime_$(if $(LIME),builtin,usqcd).c,$(wildcard lib/*/*.c)) \
-    kernels/layout.c kernels/cpu/backend.c
+UNCHOSEN := lib/format/lime_$(if $(LIME),builtin,usqcd).c \
+    $(if $(WITH_MPI),lib/ranks/absent.c,$(MPI_SOURCES))
+SOURCES := $(filter-out $(UNCHOSEN),$(wildcard lib/*/*.c)) kernels/layout.c kernels/cpu/backend.c
 KERNELS := $(addprefix cpu/,$(call variants,$(SIMD)))
 ifeq ($(NVCC),)
 SOURCES += kernels/cuda/absent.c
@@ -87,12 +95,14 @@ $(BUILD)/flags: FORCE
 	@echo '$(COMPILE) $(COMPILE_CUDA) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || \
 	    echo '$(COMPILE) $(COMPILE_CUDA) $(LDFLAGS) $(LIBS)' >$@
 
-# The choice of record layer has its own such file, since the kernels do not depend on it.
-$(BUILD)/lime: FORCE
+# The choices of record layer and MPI have their own such file, since the kernels do not depend on
+# them.
+$(BUILD)/choices: FORCE
 	@mkdir -p $(@D)
-	@echo '$(LIME)' | cmp -s - $@ || echo '$(LIME)' >$@
+	@echo '$(LIME) $(LINKER)' | cmp -s - $@ || echo '$(LIME) $(LINKER)' >$@
 
-$(BUILD)/obj/lib/format/lime_usqcd.o: $(BUILD)/lime
+$(MPI_SOURCES:%.c=$(BUILD)/obj/%.o): private override CC := $(MPICC)
+$(MPI_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/lib/format/lime_usqcd.o: $(BUILD)/choices
 $(BUILD)/obj/lib/format/lime_usqcd.o $(BUILD)/lint/lib/format/lime_usqcd.c.ok: \
     private PROJECT_CPPFLAGS += $(LIME_CPPFLAGS)
 
@@ -115,13 +125,13 @@ $(BUILD)/obj/kernels/cuda/backend.o: kernels/cuda/backend.cu $(BUILD)/flags
 	@mkdir -p $(@D)
 	$(COMPILE_CUDA) -DCUDA_BUILD='"$(CUDA_VERSION) for $(CUDA_ARCHS:%=sm_%) and newer"' -c $< -o $@
 
-$(LIBRARY): $(OBJECTS) $(BUILD)/lime
+$(LIBRARY): $(OBJECTS) $(BUILD)/choices
 	@rm -f $@
 	@$(AR) qcs $@ $(OBJECTS)
 
 define link
 @mkdir -p $(@D)
-$(CC) $(CFLAGS) $(LDFLAGS) -fopenmp $^ $(LIME_LIBS) $(LIBS) $(LDLIBS) -o $@
+$(LINKER) $(CFLAGS) $(LDFLAGS) -fopenmp $^ $(LIME_LIBS) $(LIBS) $(LDLIBS) -o $@
 endef
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)

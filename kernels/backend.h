@@ -25,8 +25,6 @@ typedef void site_launcher(const struct site_job *job);
 /* The kernels on resident fields, for one group and one arithmetic. */
 struct stencil_launcher {
     struct tiling tiling;
-    /* Bytes in one cell of a field of links, and of one of algebra elements. */
-    size_t link_bytes, algebra_bytes;
     void (*run)(const struct layout *layout, const struct stencil_job *job);
     void (*collect)(const struct layout *layout, const struct tally_job *job);
     void (*transfer)(const struct layout *layout, const struct transfer_job *job);
@@ -41,6 +39,7 @@ struct backend {
     void *(*allocate)(enum memory memory, size_t bytes);
     void (*release)(enum memory memory, void *block); /* which may be NULL */
     void (*clear)(void *block, size_t bytes);
+    /* Done when it returns, and does not wait for launches. */
     void (*copy)(void *to, const void *from, size_t bytes);
     /* NULL, or what went wrong. */
     const char *(*finish)(void);
@@ -51,8 +50,9 @@ struct backend {
 /* The widest instruction set that this CPU has, or the one named. NULL if it lacks that one. */
 const struct backend *cpu_backend(const char *instruction_set);
 
-/* Starts CUDA. A process uses one GPU. NULL, with the reason, if it cannot be used. */
-const struct backend *gpu_backend(int index, const char **reason);
+/* Starts CUDA. A process uses one GPU: that of this index, or for a negative one, whichever is
+ * the turn of this host's rank `local_rank`. NULL, with the reason, if it cannot be used. */
+const struct backend *gpu_backend(int index, int local_rank, const char **reason);
 
 /* What the build holds for GPUs, for --version. */
 extern const char gpu_build[];

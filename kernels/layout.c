@@ -148,6 +148,17 @@ static struct home home_of(const struct layout *layout, int d, int g)
     return (struct home){cell * layout->stride[d], owner / local * lane_stride(layout, d)};
 }
 
+struct home layout_home(const struct layout *layout, const int x[4])
+{
+    struct home home = {0, 0};
+    for (int d = 0; d < 4; d++) {
+        const struct home part = home_of(layout, d, x[d]);
+        home.cell += part.cell;
+        home.lane += part.lane;
+    }
+    return home;
+}
+
 static struct lane_hop hop_of(const struct layout *layout, int lanes, int d, int c, int n)
 {
     struct lane_hop hop = {.motion = LANES_STAY};

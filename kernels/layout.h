@@ -13,7 +13,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MAX_LANES = 16, MAX_HOP = 2, HOPS = 2 * MAX_HOP + 1 };
+enum { MAX_LANES = 16, MAX_HOP = 3, HOPS = 2 * MAX_HOP + 1 };
 
 /* How a launcher wants the work cut up. */
 struct tiling {
@@ -52,7 +52,7 @@ struct layout {
     bool has_idle_lanes;
     int tile_bits[3]; /* log2 of a tile's extents */
     int tiles_along[3], tile_count;
-    int border_tiles; /* the first tiles, which hold every site that a neighbour's halo needs */
+    int border_tiles; /* the first tiles, which hold every site whose stencil reaches a halo */
     /* Where direction d starts in the tables: its hop n from coordinate c is entry
      * hop_start[d] + HOPS c + n, and the home of coordinate g is entry home_start[d] + g. */
     int hop_start[4], home_start[4];
@@ -69,6 +69,9 @@ bool layout_plan(struct layout *layout, const int dims[4], const int halo[4],
 
 /* Writes the tables into a block of host memory, and points the layout at them. */
 void layout_fill(struct layout *layout, const struct tiling *tiling, void *tables);
+
+/* Where a site lies. Its coordinates may reach into the halo. */
+struct home layout_home(const struct layout *layout, const int x[4]);
 
 /* Points the layout at a copy of its tables. */
 void layout_move(struct layout *layout, const void *tables);

@@ -33,7 +33,6 @@ enum site_op {
     SITE_UPDATE,   /* out = exp(i step with) in */
     SITE_NOISE,    /* out = a random fermion field */
     SITE_RANDOM,   /* out = random links or momenta */
-    SITE_OUTER,    /* out = in + outer products of resident vectors */
     SITE_SURVEY,   /* out = enum survey_value, from two resident time slices */
     SITE_NORM,     /* out = the sum of the squares of `in` */
 };
@@ -83,15 +82,6 @@ struct spins_args {
     unsigned kept; /* a bit for each */
 };
 
-enum { OUTER_BATCH = 8 };
-
-struct outer_args {
-    const double *vectors[OUTER_BATCH]; /* whole fields */
-    double weights[OUTER_BATCH];
-    int count;
-    int hops;
-};
-
 enum survey_value {
     SURVEY_NORM,
     SURVEY_PLAQUETTES, /* Re tr, summed over the six planes */
@@ -121,7 +111,7 @@ struct site_job {
         bool polish; /* SITE_COMPLETE also removes rounding errors */
         double step;
         struct noise_args noise;
-        struct outer_args outer;
+
         struct survey_args survey;
     } args;
 };

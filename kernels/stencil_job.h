@@ -2,8 +2,8 @@
 #ifndef KERNELS_STENCIL_JOB_H
 #define KERNELS_STENCIL_JOB_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "kernels/layout.h"
+#include "kernels/site_job.h"
 
 /* What stencils add up over sites. The last is a maximum instead. */
 enum tally {
@@ -31,11 +31,13 @@ enum tally {
     X(STENCIL_CLOVERS, add_clovers, 3, TALLY_ENERGY_S, 3)           \
     X(STENCIL_IMPROVED_CHARGE, improved_charge, 3, TALLY_IMPROVED_CHARGE, 1)
 
-/* Those that draw random numbers exist in double arithmetic only. */
-#define RANDOM_STENCILS(X) X(STENCIL_HEATBATH, heatbath_link, 1, 0, 0)
+/* Those that exist in double arithmetic only. */
+#define DOUBLE_STENCILS(X)                      \
+    X(STENCIL_HEATBATH, heatbath_link, 1, 0, 0) \
+    X(STENCIL_OUTER, add_outer_products, 4, 0, 0)
 
 #define STENCIL_NAME(name, function, parts, first, count) name,
-enum stencil { STENCILS(STENCIL_NAME) RANDOM_STENCILS(STENCIL_NAME) };
+enum stencil { STENCILS(STENCIL_NAME) DOUBLE_STENCILS(STENCIL_NAME) };
 
 /* One stage of a low-storage integrator: X <- a Z + b X, U <- exp(X) U. */
 struct stage_args {
@@ -62,19 +64,30 @@ struct heatbath_args {
     int colours; /* 2, or 3 if an extent is odd */
 };
 
+enum { OUTER_BATCH = 8 };
+
+struct outer_args {
+    double weights[OUTER_BATCH];
+    int count, hops;
+    enum parity parity; /* of the sites that are added to */
+    bool accumulates;   /* else the sum starts from zero */
+};
+
 struct stencil_job {
     enum stencil stencil;
     int first_tile, tile_count;
     const void *links;
-    const void *pairs;      /* from STENCIL_LINK_PAIRS */
-    const void *pair_force; /* from STENCIL_PAIR_FORCE */
-    const void *force;      /* from STENCIL_RECTANGLE_FORCE */
+    const void *pairs;                    /* from STENCIL_LINK_PAIRS */
+    const void *pair_force;               /* from STENCIL_PAIR_FORCE */
+    const void *force;                    /* from STENCIL_RECTANGLE_FORCE */
+    const void *vectors[OUTER_BATCH / 4]; /* one in each slot */
     void *out;
     void *leaves[2]; /* from STENCIL_LEAVES: the spatial planes and the temporal ones */
     double *tallies; /* TALLIES for each tile of the layout; NULL if they are not wanted */
     struct action_args action;
     struct stage_args stage;
     struct heatbath_args heatbath;
+    struct outer_args outer;
 };
 
 /* Combines the tiles' tallies, in a fixed order, into those of each time slice. */
@@ -83,18 +96,17 @@ struct tally_job {
     double (*slices)[TALLIES];
 };
 
-enum transfer {
-    TRANSFER_IMPORT, /* from full matrices of doubles */
-    TRANSFER_EXPORT, /* to matrices of doubles without their last row */
-};
-
-/* Moves `count` consecutive sites of a box, from its site `first`, to or from a buffer. */
+/* Moves some slots of `count` sites between a field and a buffer: of each slot, as many reals as
+ * both have room for. */
 struct transfer_job {
-    enum transfer transfer;
-    int corner[4], extent[4];
-    int64_t first;
-    int count;
+    bool fills_field;
     void *field, *buffer;
+    /* The sites listed here, in the field's own arithmetic; or if NULL, those from `first` on in
+     * natural order, as doubles. */
+    const struct home *homes;
+    int64_t first;
+    int count, first_slot, slots;
+    int slot_reals, buffer_reals;
 };
 
 #endif

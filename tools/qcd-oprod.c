@@ -33,7 +33,7 @@ static const struct tool tool = {
     "[OPTIONS] [INPUT...]",
     "Sums the outer products of staggered fields with their neighbours 1 and 3 sites on.",
     "qcd-oprod --coeff 1,-0.0417 vectors.lime -o products.lime",
-    FILTER,
+    FILTER | SPLITS,
     options};
 
 int main(int argc, char **argv)

@@ -26,9 +26,15 @@ INLINE real *reals_at(const void *field, int count, int cell, int mu)
     return (real *)field + ((size_t)cell * 4 + (size_t)mu) * (size_t)count;
 }
 
-INLINE scalar *scalar_at(void *field, int count, struct home home, int mu, int k)
+INLINE scalar *first_scalar(void *field, int count, struct home home, int mu)
 {
-    return (scalar *)(reals_at(field, count, home.cell, mu) + k) + home.lane;
+    return (scalar *)reals_at(field, count, home.cell, mu) + home.lane;
+}
+
+/* From the first scalar of a slot to its k-th. */
+INLINE int scalar_offset(int k)
+{
+    return k * LANES;
 }
 
 /* A stencil has more streams than the hardware follows. Asking, at every access, for the same
@@ -87,7 +93,7 @@ INLINE void load_neighbour(real *to, int count, const void *field, site x, hop f
 {
     const real *source = reals_at(field, count, x.cell + first->cell[0] + second->cell[0], mu);
     prefetch_next_cell(source, count);
-    real moved[12];
+    real moved[2 * NC * NC];
     const int32_t motion = first->motion | second->motion;
     if (__builtin_expect(motion != LANES_STAY, 0)) {
         if (motion == LANES_TURN) {

@@ -42,6 +42,8 @@ typedef uint64_t word __attribute__((vector_size(VECTOR_BYTES)));
 #define LANE(vector, l) (vector)[l]
 #define FOR_TEAM(i, count) for (int i = 0; i < (count); i++)
 
+#define FOR_TEAM_UNROLLED FOR_TEAM /* which the compiler vectorises */
+
 enum { TEAM_THREADS = 1 };
 
 INLINE int team_rank(void)

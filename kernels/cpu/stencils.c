@@ -74,10 +74,12 @@ static void collect(const struct layout *layout, const struct tally_job *job)
 
 static void transfer(const struct layout *layout, const struct transfer_job *job)
 {
+    /* Chunks of a stream come on threads of their own. */
+#pragma omp parallel for if (job->homes) num_threads(threads_for(layout))
     for (int s = 0; s < job->count; s++) {
-        const struct home home = home_in_box(layout, job, s);
-        for (int mu = 0; mu < 4; mu++)
-            transfer_link(job, s, home, mu);
+        const struct home home = home_of_item(layout, job, s);
+        for (int slot = 0; slot < job->slots; slot++)
+            transfer_slot(job, s, home, slot);
     }
 }
 
@@ -87,8 +89,7 @@ const struct stencil_launcher JOIN(stencils, VARIANT) = {
                .row_cells = 0,
                .column_cells = COLUMN_CELLS,
                .cell_block = 1},
-    .link_bytes = sizeof(real) * 4 * LINK_REALS,
-    .algebra_bytes = sizeof(real) * 4 * ALGEBRA_REALS,
+
     .run = run,
     .collect = collect,
     .transfer = transfer,

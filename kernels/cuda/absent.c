@@ -3,9 +3,9 @@
 
 const char gpu_build[] = "none";
 
-const struct backend *gpu_backend(int index, const char **reason)
+const struct backend *gpu_backend(int index, int local_rank, const char **reason)
 {
-    (void)index;
+    (void)index, (void)local_rank;
     *reason = "this build has no CUDA; run make again with nvcc on PATH";
     return NULL;
 }

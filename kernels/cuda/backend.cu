@@ -5,11 +5,10 @@
 #include "kernels/cuda/launch.h"
 #include "kernels/cuda/limits.h"
 
-#include <stdio.h>
-
 const char gpu_build[] = CUDA_BUILD;
 
 static int device;
+static cudaStream_t copy_stream;
 
 /* CUDA keeps the current device, and the last error, for each host thread. */
 static void use_device(void)
@@ -56,14 +55,15 @@ static void clear(void *block, size_t bytes)
 static void copy(void *to, const void *from, size_t bytes)
 {
     use_device();
-    cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread);
+    cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, copy_stream);
+    cudaStreamSynchronize(copy_stream);
 }
 
 static const char *finish(void)
 {
     use_device();
     cudaStreamSynchronize(cudaStreamPerThread);
-    const cudaError_t error = cudaGetLastError();
+    const cudaError_t error = cudaPeekAtLastError();
     return error == cudaSuccess ? NULL : cudaGetErrorString(error);
 }
 
@@ -71,7 +71,7 @@ static __global__ void probe(void)
 {
 }
 
-const struct backend *gpu_backend(int index, const char **reason)
+const struct backend *gpu_backend(int index, int local_rank, const char **reason)
 {
     static struct cudaDeviceProp properties;
     static const struct backend backend = {
@@ -79,7 +79,14 @@ const struct backend *gpu_backend(int index, const char **reason)
         clear,           copy, finish,          LAUNCHERS(cuda),
     };
     struct cudaFuncAttributes attributes;
-    cudaError_t error = cudaSetDevice(index);
+    int count = 0;
+    cudaError_t error = cudaGetDeviceCount(&count);
+    if (error == cudaSuccess) {
+        index = index < 0 ? local_rank % count : index;
+        error = cudaSetDevice(index);
+    }
+    if (error == cudaSuccess)
+        error = cudaStreamCreateWithFlags(&copy_stream, cudaStreamNonBlocking);
     if (error == cudaSuccess)
         error = cudaGetDeviceProperties(&properties, index);
     if (error == cudaSuccess) /* fails on a GPU for which the build has no code */

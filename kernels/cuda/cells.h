@@ -55,10 +55,14 @@ INLINE packet *packets_at(const void *field, int count, int cell, int mu)
            (size_t)block * (unsigned)(count / WORD_REALS * CELL_BLOCK);
 }
 
-INLINE scalar *scalar_at(void *field, int count, struct home home, int mu, int k)
+INLINE scalar *first_scalar(void *field, int count, struct home home, int mu)
 {
-    return (scalar *)&packets_at(field, count, home.cell, mu)[k / WORD_REALS * CELL_BLOCK] +
-           k % WORD_REALS;
+    return (scalar *)packets_at(field, count, home.cell, mu);
+}
+
+INLINE int scalar_offset(int k)
+{
+    return k / WORD_REALS * WORD_REALS * CELL_BLOCK + k % WORD_REALS;
 }
 
 INLINE void load_packets(real *to, int count, const packet *from, bool read_once)

@@ -27,7 +27,8 @@ typedef uint64_t word;
 #define LANE(vector, l) (vector)
 
 enum { TEAM_THREADS = 128 };
-#define FOR_TEAM(i, count) \
+#define FOR_TEAM(i, count) KEEP_LOOP for (int i = team_rank(); i < (count); i += TEAM_THREADS)
+#define FOR_TEAM_UNROLLED(i, count) \
     _Pragma("unroll 6") for (int i = team_rank(); i < (count); i += TEAM_THREADS)
 
 INLINE int team_rank(void)

@@ -103,19 +103,18 @@ static __global__ void transfer_kernel(const __grid_constant__ struct layout lay
 {
     const int s = (int)(blockIdx.x * WARP + threadIdx.x);
     if (s < job.count)
-        transfer_link(&job, s, home_in_box(&layout, &job, s), (int)threadIdx.y);
+        transfer_slot(&job, s, home_of_item(&layout, &job, s), (int)threadIdx.y);
 }
 
 static void transfer(const struct layout *layout, const struct transfer_job *job)
 {
-    cuda_launch((const void *)transfer_kernel, (job->count + WARP - 1) / WARP, dim3(WARP, 4), 0,
-                layout, job);
+    cuda_launch((const void *)transfer_kernel, (job->count + WARP - 1) / WARP,
+                dim3(WARP, (unsigned)job->slots), 0, layout, job);
 }
 
 const struct stencil_launcher JOIN(stencils, VARIANT) = {
     {1, TILE_CELLS, ROW_CELLS, COLUMN_CELLS, CELL_BLOCK},
-    sizeof(real) * 4 * LINK_REALS,
-    sizeof(real) * 4 * ALGEBRA_REALS,
+
     run,
     collect,
     transfer,

@@ -64,8 +64,8 @@ INLINE int64_t magnitude_bits(double x)
 INLINE double largest_magnitude(const double *site, int reals, int crew)
 {
     int64_t largest = 0;
-    FOR_CREW(k, reals, crew)
-    largest = magnitude_bits(site[k]) > largest ? magnitude_bits(site[k]) : largest;
+    FOR_CREW (k, reals, crew)
+        largest = magnitude_bits(site[k]) > largest ? magnitude_bits(site[k]) : largest;
     const double_view view = {(uint64_t)crew_largest(largest, crew)};
     return view.value;
 }
@@ -87,12 +87,12 @@ INLINE void encode_half(half_word *__restrict stored, const double *__restrict s
     if (exact < FLT_MIN && largest < exact) /* rounded down, a subnormal could be far too small */
         largest += 0x1p-149F;
     const uint32_t scale = encode_single(largest);
-    FOR_CREW(once, 1, crew)
-    memcpy(stored, &scale, sizeof scale);
+    FOR_CREW (once, 1, crew)
+        memcpy(stored, &scale, sizeof scale);
     const double factor = largest > 0 ? HALF_UNIT / largest : 0;
     /* Adding 1.5 2^52 rounds to an integer, which is then in the low bits. */
-    FOR_CREW(k, reals, crew)
-    stored[2 + k] = big_endian16((uint16_t)double_bits(site[k] * factor + 0x1.8p52));
+    FOR_CREW (k, reals, crew)
+        stored[2 + k] = big_endian16((uint16_t)double_bits(site[k] * factor + 0x1.8p52));
 }
 
 INLINE void *site_in(const struct site_array *array, int s)
@@ -105,13 +105,13 @@ INLINE void decode_sites(double *__restrict to, const struct site_array *from, i
     const void *__restrict stored = site_in(from, first);
     const int count = sites * from->reals;
     if (from->encoding == ENCODING_DOUBLE) {
-        FOR_TEAM (i, count)
+        FOR_TEAM_UNROLLED (i, count)
             to[i] = decode_double(((const uint64_t *)stored)[i]);
     } else if (from->encoding == ENCODING_SINGLE) {
-        FOR_TEAM (i, count)
+        FOR_TEAM_UNROLLED (i, count)
             to[i] = decode_single(((const uint32_t *)stored)[i]);
     } else if (from->encoding == ENCODING_NATIVE) {
-        FOR_TEAM (i, count)
+        FOR_TEAM_UNROLLED (i, count)
             to[i] = ((const double *)stored)[i];
     } else {
         FOR_TEAM (s, sites)
@@ -128,20 +128,20 @@ INLINE void encode_sites(const struct site_array *to, int first, int sites,
     void *__restrict stored = site_in(to, first);
     const int count = sites * to->reals;
     if (to->encoding == ENCODING_DOUBLE) {
-        FOR_TEAM (i, count)
+        FOR_TEAM_UNROLLED (i, count)
             ((uint64_t *)stored)[i] = big_endian64(double_bits(from[i]));
     } else if (to->encoding == ENCODING_SINGLE) {
-        FOR_TEAM (i, count)
+        FOR_TEAM_UNROLLED (i, count)
             ((uint32_t *)stored)[i] = encode_single(from[i]);
     } else if (to->encoding == ENCODING_NATIVE) {
-        FOR_TEAM (i, count)
+        FOR_TEAM_UNROLLED (i, count)
             ((double *)stored)[i] = from[i];
     } else {
         const int words = 2 + to->reals, crew = crew_for(to->reals);
         for (int s = team_rank() / crew; s < sites; s += TEAM_THREADS / crew)
             encode_half((half_word *)spare + s * words, from + s * to->reals, to->reals, crew);
         team_sync();
-        FOR_TEAM (i, sites * words)
+        FOR_TEAM_UNROLLED (i, sites * words)
             ((half_word *)stored)[i] = ((const half_word *)spare)[i];
     }
 }
@@ -153,7 +153,7 @@ INLINE void judge_range(uint8_t *verdicts, const struct site_array *to, int site
     const bool narrow = to->encoding == ENCODING_SINGLE || to->encoding == ENCODING_HALF;
     const int64_t limit = magnitude_bits(narrow ? SINGLE_OVERFLOW : (double)INFINITY);
     int64_t within = -1;
-    FOR_TEAM (i, sites * to->reals)
+    FOR_TEAM_UNROLLED (i, sites * to->reals)
         within &= magnitude_bits(values[i]) - limit;
     if (!team_any(within >= 0))
         return;

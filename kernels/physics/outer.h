@@ -2,42 +2,45 @@
 #ifndef KERNELS_PHYSICS_OUTER_H
 #define KERNELS_PHYSICS_OUTER_H
 
-#include "kernels/physics/items.h"
+#include "kernels/physics/algebra.h"
+#include "kernels/stencil_job.h"
 
-INLINE addresses vector_sites(const double *vector, const uint32_t sites[LANES])
+INLINE real parity_weight(site x, enum parity parity)
 {
-    addresses at;
-    FOR_LANES (l)
-        at.lane[l] = (double *)vector + (size_t)sites[l] * 2 * NC;
-    return at;
+    real weight = splat(1);
+    FOR_LANES (l) {
+        int sum = 0;
+        FOR_UNROLLED (d, 4)
+            sum += lane_coordinate(x, d, l);
+        LANE(weight, l) = (sum & 1) == (parity == PARITY_ODD);
+    }
+    return weight;
 }
 
-INLINE void outer_link(items it)
+INLINE void add_outer_products(const struct stencil_job *job, site x, int mu, real *tallies)
 {
-    const struct site_job *job = it.job;
-    const struct outer_args *args = &job->args.outer;
-    uint32_t here[LANES], there[LANES];
-    real included = splat(0);
-    FOR_LANES (l) {
-        const int link = item_in_lane(it, l);
-        here[l] = (uint32_t)(job->first + it.first_site + link / 4);
-        there[l] = shifted(job->dims, here[l], link % 4, (uint32_t)args->hops);
-        LANE(included, l) = has_parity(job, here[l]);
-    }
-    matrix sum = job->in.data ? item_matrix(it.in, it) : zero_matrix();
+    (void)tallies;
+    const struct outer_args *args = &job->outer;
+    const real included = args->parity == PARITY_BOTH ? splat(1) : parity_weight(x, args->parity);
+    const hop ahead = hop_along(x, mu, args->hops);
+    real sum[MATRIX_REALS] = {0};
+    if (args->accumulates)
+        load_own(sum, MATRIX_REALS, job->out, x, mu);
     for (int k = 0; k < args->count; k++) {
-        const addresses near = vector_sites(args->vectors[k], here);
-        const addresses far = vector_sites(args->vectors[k], there);
-        cplx right[NC];
-        FOR_UNROLLED (j, NC)
-            right[j] = scaled(included * splat(args->weights[k]), conjugate(gather_cplx(near, j)));
-        FOR_UNROLLED (i, NC) {
-            const cplx left = gather_cplx(far, i);
-            FOR_UNROLLED (j, NC)
-                sum.e[i][j] = add_times(sum.e[i][j], left, right[j]);
+        real near[ALGEBRA_REALS], far[ALGEBRA_REALS];
+        load_neighbour(near, ALGEBRA_REALS, job->vectors[k / 4], x, stay(), stay(), k % 4);
+        load_neighbour(far, ALGEBRA_REALS, job->vectors[k / 4], x, ahead, stay(), k % 4);
+        const real weight = included * splat(args->weights[k]);
+        FOR_ELEMENTS (i, j) {
+            real *element = sum + 2 * (NC * i + j);
+            const cplx z =
+                add_times(cplx_of(element[0], element[1]), cplx_of(far[2 * i], far[2 * i + 1]),
+                          scaled(weight, cplx_of(near[2 * j], -near[2 * j + 1])));
+            element[0] = z.re;
+            element[1] = z.im;
         }
     }
-    put_matrix(it, sum);
+    store_own(sum, MATRIX_REALS, job->out, x, mu);
 }
 
 #endif

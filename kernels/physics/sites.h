@@ -6,7 +6,6 @@
 
 #include "kernels/physics/codec.h"
 #include "kernels/physics/noise.h"
-#include "kernels/physics/outer.h"
 #include "kernels/physics/survey.h"
 
 enum item_kind { NO_ITEMS, EACH_SITE, EACH_LINK, EACH_COMPONENT };
@@ -21,7 +20,6 @@ enum item_kind { NO_ITEMS, EACH_SITE, EACH_LINK, EACH_COMPONENT };
     X(SITE_UPDATE, update_link, EACH_LINK)         \
     X(SITE_NOISE, noise_component, EACH_COMPONENT) \
     X(SITE_RANDOM, random_link, EACH_LINK)         \
-    X(SITE_OUTER, outer_link, EACH_LINK)           \
     X(SITE_SURVEY, survey_site, EACH_SITE)         \
     X(SITE_NORM, site_norm, EACH_SITE)
 
@@ -94,7 +92,7 @@ INLINE void run_batch(const struct site_job *job, struct batching batching, int 
             function(it);
         team_sync();
     }
-    if (job->parity != PARITY_BOTH && job->op != SITE_OUTER)
+    if (job->parity != PARITY_BOTH)
         clear_other_parity(it, sites);
     if (job->verdicts && (job->op == SITE_CONVERT || job->op == SITE_SPINS))
         judge_range(job->verdicts + 4 * first, &job->out, sites, it.out);

@@ -10,7 +10,8 @@
 #define BUILT_STENCILS(X) STENCILS(X)
 #else
 #include "kernels/physics/heatbath.h"
-#define BUILT_STENCILS(X) STENCILS(X) RANDOM_STENCILS(X)
+#include "kernels/physics/outer.h"
+#define BUILT_STENCILS(X) STENCILS(X) DOUBLE_STENCILS(X)
 #endif
 
 typedef void stencil_function(const struct stencil_job *job, site x, int part, real *tallies);

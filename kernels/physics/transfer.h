@@ -1,34 +1,44 @@
-/* Moves single sites between a buffer in natural order and a resident field. */
+/* Moves single sites between a buffer and a resident field. */
 #ifndef KERNELS_PHYSICS_TRANSFER_H
 #define KERNELS_PHYSICS_TRANSFER_H
 
-#include "kernels/physics/matrix.h"
 #include "kernels/stencil_job.h"
 
-INLINE struct home home_in_box(const struct layout *layout, const struct transfer_job *job, int s)
+INLINE struct home home_of_item(const struct layout *layout, const struct transfer_job *job, int s)
 {
+    if (job->homes)
+        return job->homes[s];
     struct home home = {0, 0};
     uint64_t rest = (uint64_t)(job->first + s);
     FOR_UNROLLED (d, 4) {
-        const int g = job->corner[d] + (int)(rest % (uint32_t)job->extent[d]);
-        rest /= (uint32_t)job->extent[d];
-        home.cell += layout->homes[layout->home_start[d] + g].cell;
-        home.lane += layout->homes[layout->home_start[d] + g].lane;
+        const struct home part =
+            layout->homes[layout->home_start[d] + (int)(rest % (uint32_t)layout->dims[d])];
+        rest /= (uint32_t)layout->dims[d];
+        home.cell += part.cell;
+        home.lane += part.lane;
     }
     return home;
 }
 
-INLINE void transfer_link(const struct transfer_job *job, int s, struct home home, int mu)
+INLINE void transfer_slot(const struct transfer_job *job, int s, struct home home, int slot)
 {
-    const size_t reals = job->transfer == TRANSFER_IMPORT ? MATRIX_REALS : LINK_REALS;
-    double *link = (double *)job->buffer + (size_t)(4 * s + mu) * reals;
-    FOR_UNROLLED (k, LINK_REALS) {
-        scalar *stored = scalar_at(job->field, LINK_REALS, home, mu, k);
-        if (job->transfer == TRANSFER_IMPORT)
-            *stored = (scalar)link[k];
-        else
-            link[k] = *stored;
-    }
+    const size_t start = (size_t)(s * job->slots + slot) * (size_t)job->buffer_reals;
+    const int moved = job->buffer_reals < job->slot_reals ? job->buffer_reals : job->slot_reals;
+    double *wide = (double *)job->buffer + start;
+    scalar *same = (scalar *)job->buffer + start;
+    scalar *stored = first_scalar(job->field, job->slot_reals, home, job->first_slot + slot);
+    if (job->homes && job->fills_field)
+        for (int k = 0; k < moved; k++)
+            stored[scalar_offset(k)] = same[k];
+    else if (job->homes)
+        for (int k = 0; k < moved; k++)
+            same[k] = stored[scalar_offset(k)];
+    else if (job->fills_field)
+        for (int k = 0; k < moved; k++)
+            stored[scalar_offset(k)] = (scalar)wide[k];
+    else
+        for (int k = 0; k < moved; k++)
+            wide[k] = stored[scalar_offset(k)];
 }
 
 #endif

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* By default libgomp's idle threads spin for milliseconds. Where cores are shared, as on a login
  * node or in a pipeline, that makes short kernels five times slower. The library reads this
@@ -69,10 +70,14 @@ static double least_quota(const char *controller, double (*quota)(const char *gr
     return least;
 }
 
-int host_cpus(void)
+int host_cpus(int sharers)
 {
     const int cpus = omp_get_max_threads();
-    return getenv("OMP_NUM_THREADS") ? cpus : (int)fmin(cpus, ceil(least_quota("cpu", cpu_quota)));
+    if (getenv("OMP_NUM_THREADS"))
+        return cpus;
+    const double all =
+        fmin((double)sysconf(_SC_NPROCESSORS_ONLN), ceil(least_quota("cpu", cpu_quota)));
+    return (int)fmax(1, fmin(cpus, all / sharers));
 }
 
 double host_memory(void)

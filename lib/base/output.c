@@ -174,6 +174,10 @@ static bool send_bytes(struct output *output, const char *data, size_t bytes, si
 
 bool output_write(struct output *output, const void *data, size_t bytes)
 {
+    if (output->gap > 0) {
+        output->gap -= (int64_t)bytes;
+        return true;
+    }
     if (bytes > OUTPUT_BUFFER - output->pending)
         return send_bytes(output, data, bytes, OUTPUT_HELD);
     memcpy(output->buffer + output->pending, data, bytes);
@@ -201,6 +205,17 @@ bool output_flush(struct output *output, enum flush flush)
         return false;
     output->whole = output->pending;
     return true;
+}
+
+bool output_leave_gap(struct output *output, int64_t bytes, int64_t *offset)
+{
+    if (!output_flush(output, FLUSH_ALL))
+        return false;
+    *offset = output->sent;
+    output->sent += output->gap = bytes;
+    return ((fallocate(output->fd, 0, *offset, bytes) == 0 || errno == EOPNOTSUPP) &&
+            lseek(output->fd, bytes, SEEK_CUR) >= 0) ||
+           fail_system(output->name, "write");
 }
 
 bool output_commit(struct output *output)

@@ -18,6 +18,7 @@ struct output {
     int fd;
     char *target, *temporary; /* NULL unless a file is being replaced or made */
     int64_t sent;
+    int64_t gap; /* bytes that are still to be dropped */
     size_t pending;
     size_t whole; /* the pending bytes that complete what was last flushed */
     char buffer[OUTPUT_BUFFER];
@@ -38,6 +39,10 @@ MUST_CHECK bool output_print(struct output *output, const char *format, ...) PRI
 /* Sends what has been written. For fields, call it only at the end of one. */
 enum flush { FLUSH_ALL, FLUSH_HOLDING_BACK };
 MUST_CHECK bool output_flush(struct output *output, enum flush flush);
+
+/* For a file that is being made. Reserves room for the next `bytes`, which others will fill from
+ * `*offset` on: as many are then dropped from what is written here. */
+MUST_CHECK bool output_leave_gap(struct output *output, int64_t bytes, int64_t *offset);
 
 /* Both free the output. An abandoned stream ends with `mark`, after what was flushed whole. */
 MUST_CHECK bool output_commit(struct output *output);

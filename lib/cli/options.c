@@ -1,13 +1,14 @@
 #include "lib/cli/options.h"
 
 #include "kernels/backend.h"
-#include "lib/base/host.h"
+
 #include "lib/base/temporary.h"
 #include "lib/base/version.h"
+#include "lib/ranks/ranks.h"
 
 #include <fcntl.h>
 #include <getopt.h>
-#include <omp.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -86,6 +87,10 @@ static void add_shared(struct table *table, unsigned traits, struct settings *se
         add(table, 0,
             (struct cli_option){"threads", "N", parse_count, &settings->threads, "CPU threads"});
     }
+    if (traits & SPLITS)
+        add(table, 0,
+            (struct cli_option){"split", "XxYxZxT", parse_lattice, settings->split,
+                                "MPI ranks along each direction"});
 }
 
 static _Noreturn void finish_printing(void)
@@ -110,8 +115,9 @@ static _Noreturn void print_help(const struct tool *tool, const struct table *ta
 
 static _Noreturn void print_version(const struct settings *settings)
 {
-    printf("%s (qcd-tools) %s\nSIMD: %s\nCUDA: %s\nCRC-32: %s\nLIME: %s\n", tool_name,
-           QCD_TOOLS_VERSION, settings->cpu->name, gpu_build, checksum_library, lime_library);
+    printf("%s (qcd-tools) %s\nSIMD: %s\nCUDA: %s\nCRC-32: %s\nLIME: %s\nMPI: %s\n", tool_name,
+           QCD_TOOLS_VERSION, settings->cpu->name, gpu_build, checksum_library, lime_library,
+           ranks_library);
     finish_printing();
 }
 
@@ -147,14 +153,14 @@ static void plug_standard_streams(void)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-static void choose_threads(struct settings *settings)
+static void check_resources(const struct settings *settings)
 {
+    const int *split = settings->split;
     if (settings->threads > MOST_THREADS)
         usage_error("--threads takes at most %d", MOST_THREADS);
-    settings->threads_chosen = settings->threads > 0;
-    if (!settings->threads_chosen)
-        settings->threads = host_cpus();
-    omp_set_num_threads(settings->threads);
+    if (split[0] > 0 && (int64_t)split[0] * split[1] * split[2] * split[3] != settings->ranks)
+        usage_error("--split %s does not make one box for each rank, of which there %s %d",
+                    lattice_name(split).text, settings->ranks > 1 ? "are" : "is", settings->ranks);
 }
 
 static void choose_inputs(struct settings *settings, unsigned traits, int count, char **names)
@@ -174,7 +180,8 @@ struct settings parse_command_line(const struct tool *tool, int argc, char **arg
     plug_standard_streams();
     temporary_guard();
 
-    struct settings settings = {.to = -1, .gpu_index = -1};
+    struct settings settings = {.to = -1, .gpu_index = -1, .ranks = 1, .local_ranks = 1};
+    ranks_start(&settings, tool->traits & SPLITS, argc, argv);
     bool quiet = false, verbose = false, help = false, version = false;
     struct table table = {.count = 0};
     for (const struct cli_option *option = tool->options; option && option->name; option++)
@@ -200,7 +207,8 @@ struct settings parse_command_line(const struct tool *tool, int argc, char **arg
         print_version(&settings);
     if (settings.output && settings.out_dir)
         usage_error("give either -o or --out-dir");
-    choose_threads(&settings);
+    check_resources(&settings);
+    settle_threads(&settings);
     choose_inputs(&settings, tool->traits, argc - optind, argv + optind);
     return settings;
 }
@@ -211,5 +219,6 @@ int exit_status(bool succeeded)
         return STATUS_DONE;
     report_failure();
     temporary_remove_all();
+    ranks_stop(STATUS_FAILED);
     _exit(STATUS_FAILED); /* a reading thread may still be at work, in CUDA too */
 }

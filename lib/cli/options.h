@@ -45,6 +45,7 @@ enum trait {
     WRITES_FIELDS = 4,
     WRITES_EACH_INPUT = 8, /* --out-dir */
     COMPUTES = 16,         /* --device, --threads */
+    SPLITS = 32,           /* its lattice, over MPI ranks */
     FILTER = TAKES_INPUTS | READS_FIELDS | WRITES_FIELDS | WRITES_EACH_INPUT | COMPUTES,
 };
 

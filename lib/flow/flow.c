@@ -18,46 +18,66 @@ unsigned flow_needs(const struct flow_state *action, bool adaptive, bool improve
            (action_is_zeuthen(action) ? 1U << FLOW_FORCE : 0);
 }
 
-double flow_bytes(const struct field *field, enum arithmetic arithmetic, unsigned needs)
+struct lattice_shape flow_shape(const struct field *field, enum arithmetic arithmetic,
+                                unsigned needs)
 {
-    const int link_reals = 2 * field->colors * (field->colors - 1);
-    int reals = link_reals;
+    struct lattice_shape shape = {.colors = field->colors,
+                                  .arithmetic = arithmetic,
+                                  .reach = needs & 1U << FLOW_PAIRS ? 2 : 1,
+                                  .fields[CONTENT_LINKS] = 1};
+    memcpy(shape.dims, field->dims, sizeof shape.dims);
     for (int i = 0; i < FLOW_FIELDS; i++)
-        if (needs & 1U << i)
-            reals += content_of(i) == CONTENT_LINKS ? link_reals : 4 * (field->colors - 1);
-    return 4.0 * reals * (arithmetic == ARITHMETIC_DOUBLE ? 8 : 4) * (double)field->sites;
+        shape.fields[content_of(i)] += (needs & 1U << i) != 0;
+    return shape;
 }
 
-bool flow_space_open(struct flow_space *space, const struct backend *device,
-                     const struct field *field, enum arithmetic arithmetic, unsigned needs)
+struct opening {
+    struct flow_space *space;
+    void **links;
+};
+
+static bool fill_space(void *context, const struct lattice *lattice)
+{
+    const struct opening *opening = context;
+    struct flow_space *space = opening->space;
+    for (int i = 0; i < FLOW_FIELDS; i++)
+        if (space->needs & 1U << i &&
+            !(space->fields[i] = lattice_new_field(lattice, content_of(i))))
+            return false;
+    return (*opening->links = lattice_new_field(lattice, CONTENT_LINKS)) != NULL;
+}
+
+static void empty_space(void *context, const struct lattice *lattice)
+{
+    struct flow_space *space = ((const struct opening *)context)->space;
+    for (int i = 0; i < FLOW_FIELDS; i++) {
+        lattice_free_field(lattice, space->fields[i]);
+        space->fields[i] = NULL;
+    }
+}
+
+bool flow_space_open(struct flow_space *space, const struct settings *settings,
+                     const struct backend *device, struct lattice_shape shape, unsigned needs,
+                     void **links)
 {
     *space = (struct flow_space){.needs = needs};
-    struct lattice *lattice = &space->lattice;
-    if (!lattice_plan(lattice, device, field->dims, field->colors, arithmetic))
-        return false;
-    double bytes = (double)lattice_field_bytes(lattice, CONTENT_LINKS);
-    for (int i = 0; i < FLOW_FIELDS; i++)
-        bytes += needs & 1U << i ? (double)lattice_field_bytes(lattice, content_of(i)) : 0;
-    if (!device_may_hold(device, bytes))
-        return false;
-    for (int i = 0; i < FLOW_FIELDS; i++)
-        if (needs & 1U << i && !(space->fields[i] = lattice_new_field(lattice, content_of(i))))
-            return false;
-    return lattice_open(lattice);
+    return lattice_open(
+        &space->lattice, settings, device, shape,
+        (struct lattice_user){fill_space, empty_space, &(struct opening){space, links}});
 }
 
 bool flow_space_suits(const struct flow_space *space, const struct backend *device,
                       const struct field *field, unsigned needs)
 {
     const struct lattice *lattice = &space->lattice;
-    return lattice->device == device && lattice->colors == field->colors && space->needs == needs &&
-           memcmp(lattice->dims, field->dims, sizeof lattice->dims) == 0;
+    return lattice->device == device && lattice->shape.colors == field->colors &&
+           space->needs == needs &&
+           memcmp(lattice->shape.dims, field->dims, sizeof lattice->shape.dims) == 0;
 }
 
 void flow_space_close(struct flow_space *space)
 {
-    for (int i = 0; i < FLOW_FIELDS; i++)
-        lattice_free_field(&space->lattice, space->fields[i]);
+    empty_space(&(struct opening){space, NULL}, &space->lattice);
     lattice_close(&space->lattice);
     *space = (struct flow_space){0};
 }
@@ -84,7 +104,7 @@ static struct stencil_job prepare_force(struct flow *flow, const void *links)
                               .force = fields[FLOW_FORCE],
                               .action = {state->c1,
                                          state->anisotropy * state->anisotropy,
-                                         {open ? 0 : -1, open ? lattice->dims[3] - 1 : -1}}};
+                                         {open ? 0 : -1, open ? lattice->shape.dims[3] - 1 : -1}}};
     flow->evaluations++;
     if (state->c1 == 0)
         return job;
@@ -139,13 +159,13 @@ static double error_of_step(const struct lattice *lattice, double step)
 {
     const double relative_weight = 30;
     double largest2 = 0, error2 = 0, force2 = 0;
-    for (int t = 0; t < lattice->dims[3]; t++) {
+    for (int t = 0; t < lattice->shape.dims[3]; t++) {
         largest2 = fmax(largest2, lattice->slices[t][TALLY_LARGEST_ERROR2]);
         error2 += lattice->slices[t][TALLY_ERROR2];
         force2 += lattice->slices[t][TALLY_FORCE2];
     }
-    const int *dims = lattice->dims;
-    const double lost = lattice->arithmetic == ARITHMETIC_DOUBLE ? 1e-11 : 1e-3;
+    const int *dims = lattice->shape.dims;
+    const double lost = lattice->shape.arithmetic == ARITHMETIC_DOUBLE ? 1e-11 : 1e-3;
     const double rounding2 = 4.0 * dims[0] * dims[1] * dims[2] * dims[3] * lost * lost;
     const double relative = sqrt(error2 / (step * step * force2 + rounding2));
     /* The power makes both terms of third order in the step. */

@@ -26,12 +26,13 @@ struct flow_space {
 
 unsigned flow_needs(const struct flow_state *action, bool adaptive, bool improved_charge);
 
-/* With one field of links. */
-double flow_bytes(const struct field *field, enum arithmetic arithmetic, unsigned needs);
+struct lattice_shape flow_shape(const struct field *field, enum arithmetic arithmetic,
+                                unsigned needs);
 
-/* False, without a message, if there is no room. Close the space either way. */
-bool flow_space_open(struct flow_space *space, const struct backend *device,
-                     const struct field *field, enum arithmetic arithmetic, unsigned needs);
+/* Also allocates one field of links. */
+MUST_CHECK bool flow_space_open(struct flow_space *space, const struct settings *settings,
+                                const struct backend *device, struct lattice_shape shape,
+                                unsigned needs, void **links);
 bool flow_space_suits(const struct flow_space *space, const struct backend *device,
                       const struct field *field, unsigned needs);
 void flow_space_close(struct flow_space *space);

@@ -6,7 +6,7 @@
 
 static double slice_volume(const struct lattice *lattice)
 {
-    return (double)lattice->dims[0] * lattice->dims[1] * lattice->dims[2];
+    return (double)lattice->shape.dims[0] * lattice->shape.dims[1] * lattice->shape.dims[2];
 }
 
 /* A temporal plaquette counts half for each slice that it touches. At an open boundary the
@@ -15,8 +15,8 @@ static struct slice_sums sums_of_slice(const struct flow *flow, int t)
 {
     const struct lattice *lattice = &flow->space->lattice;
     double(*tallies)[TALLIES] = lattice->slices;
-    const int last = lattice->dims[3] - 1, before = t > 0 ? t - 1 : last;
-    const double unit = 3 * lattice->colors * slice_volume(lattice);
+    const int last = lattice->shape.dims[3] - 1, before = t > 0 ? t - 1 : last;
+    const double unit = 3 * lattice->shape.colors * slice_volume(lattice);
     const bool open_before = flow->open_boundary && t == 0;
     const bool open_after = flow->open_boundary && t == last;
     const double spatial = unit - tallies[t][TALLY_PLAQUETTE_S];
@@ -53,9 +53,9 @@ static void launch_measurement(const struct flow *flow, bool improved)
 static struct slice_sums bulk_of(const struct lattice *lattice, const struct slice_sums *slices,
                                  int margin)
 {
-    const double sites = slice_volume(lattice) * (lattice->dims[3] - 2 * margin);
+    const double sites = slice_volume(lattice) * (lattice->shape.dims[3] - 2 * margin);
     struct slice_sums bulk = {0};
-    for (int t = margin; t < lattice->dims[3] - margin; t++) {
+    for (int t = margin; t < lattice->shape.dims[3] - margin; t++) {
         bulk.plaquette_energy += slices[t].plaquette_energy;
         bulk.energy_s += slices[t].energy_s;
         bulk.energy_t += slices[t].energy_t;
@@ -72,7 +72,7 @@ bool measure(const struct flow *flow, bool improved, int margin, struct observab
              struct slice_sums *slices)
 {
     const struct lattice *lattice = &flow->space->lattice;
-    const int count = lattice->dims[3];
+    const int count = lattice->shape.dims[3];
     launch_measurement(flow, improved);
     if (!lattice_tally(lattice))
         return false;
@@ -82,7 +82,7 @@ bool measure(const struct flow *flow, bool improved, int margin, struct observab
         traces += lattice->slices[t][TALLY_PLAQUETTE_S] + lattice->slices[t][TALLY_PLAQUETTE_T];
     }
     const double plaquettes = slice_volume(lattice) * (6 * count - (flow->open_boundary ? 3 : 0));
-    *result = (struct observables){traces / (lattice->colors * plaquettes),
+    *result = (struct observables){traces / (lattice->shape.colors * plaquettes),
                                    bulk_of(lattice, slices, margin)};
     return true;
 }

@@ -101,14 +101,14 @@ static bool publish_sample(struct trajectory *trajectory)
     const struct sample *latest = &trajectory->series.samples[trajectory->series.count - 1];
     return (!latest->wanted ||
             tables_put_slices(trajectory->tables, latest->time, trajectory->slices,
-                              lattice_of(trajectory)->dims[3])) &&
+                              lattice_of(trajectory)->shape.dims[3])) &&
            put_ready_rows(trajectory, false);
 }
 
 static bool check_boundary(struct trajectory *trajectory)
 {
     const struct flow *flow = trajectory->flow;
-    const int slices = lattice_of(trajectory)->dims[3], margin = trajectory->course->margin;
+    const int slices = lattice_of(trajectory)->shape.dims[3], margin = trajectory->course->margin;
     if (!flow->open_boundary)
         return true;
     if (flow->state.c1 != 0)
@@ -122,10 +122,10 @@ static bool check_boundary(struct trajectory *trajectory)
 static bool check_phases(const struct trajectory *trajectory)
 {
     const struct lattice *lattice = lattice_of(trajectory);
-    const int *dims = lattice->dims;
+    const int *dims = lattice->shape.dims;
     const double random_spread = 0.5 / sqrt(6.0 * dims[0] * dims[1] * dims[2] * dims[3]);
     const double plaquette = trajectory->series.samples[0].values.plaquette;
-    return lattice->colors != 2 || plaquette >= -fmax(0.05, 5 * random_spread) ||
+    return lattice->shape.colors != 2 || plaquette >= -fmax(0.05, 5 * random_spread) ||
            fail("the mean plaquette is %.3f, as when staggered phases are folded into the links; "
                 "take them out in the program that wrote them",
                 plaquette);
@@ -143,11 +143,11 @@ bool trajectory_open(struct trajectory *trajectory, const struct course *course,
         .tables = tables,
         .name = name,
         .start = start,
-        .end = course->until == UNTIL_TIME ? end : fmax(start, radius_limit(lattice->dims)),
+        .end = course->until == UNTIL_TIME ? end : fmax(start, radius_limit(lattice->shape.dims)),
         .next_step = 0.1 * stable_step(&adaptive_scheme, &flow->state),
-        .slices = must(calloc((size_t)lattice->dims[3], sizeof(struct slice_sums)))};
+        .slices = must(calloc((size_t)lattice->shape.dims[3], sizeof(struct slice_sums)))};
     const bool measures =
-        has_table(trajectory) || course->until != UNTIL_TIME || lattice->colors == 2;
+        has_table(trajectory) || course->until != UNTIL_TIME || lattice->shape.colors == 2;
     return check_boundary(trajectory) &&
            (!measures || (take_sample(trajectory, true) && check_phases(trajectory)));
 }
@@ -200,7 +200,7 @@ static bool scale_is_passed(const struct trajectory *trajectory)
 {
     const struct course *course = trajectory->course;
     const struct series *series = &trajectory->series;
-    const double reference = course_reference(course, lattice_of(trajectory)->colors);
+    const double reference = course_reference(course, lattice_of(trajectory)->shape.colors);
     return course->until != UNTIL_TIME &&
            sample_t2e(&series->samples[series->count - 1]) > T2E_MARGIN * reference &&
            (course->until == UNTIL_T0 ||
@@ -228,7 +228,7 @@ static double fraction_done(const struct trajectory *trajectory)
         (trajectory->flow->state.time - trajectory->start) / (trajectory->end - trajectory->start);
     if (course->until == UNTIL_TIME)
         return of_time;
-    const double goal = T2E_MARGIN * course_reference(course, lattice_of(trajectory)->colors);
+    const double goal = T2E_MARGIN * course_reference(course, lattice_of(trajectory)->shape.colors);
     return fmax(of_time, sample_t2e(&series->samples[series->count - 1]) / goal);
 }
 
@@ -247,7 +247,7 @@ static bool run_to_row(struct trajectory *trajectory)
         const bool is_row = course->every == 0 || flow->state.time == target;
         if (needs_sample(trajectory, count, target)
                 ? !take_sample(trajectory, is_row) || !publish_sample(trajectory)
-                : count % 8 == 0 && !device_finish(lattice_of(trajectory)->device))
+                : count % 8 == 0 && !lattice_wait(lattice_of(trajectory)))
             return false;
         progress_set(fraction_done(trajectory));
         if (is_row && scale_is_passed(trajectory))
@@ -263,7 +263,7 @@ bool trajectory_run(struct trajectory *trajectory)
     progress_begin(trajectory->name);
     while (running && flow->state.time < trajectory->end && !scale_is_passed(trajectory))
         running = run_to_row(trajectory);
-    running = running && device_finish(lattice_of(trajectory)->device);
+    running = running && lattice_wait(lattice_of(trajectory));
     progress_end();
     if (running && trajectory->course->until != UNTIL_TIME && !scale_is_passed(trajectory))
         note("%s: stopped at t = %g, where the smoothing radius reaches the lattice's size, before "

@@ -21,58 +21,36 @@ static bool has_table(const struct wflow *wflow)
     return wflow->request.tables[TABLE_MEANS] || wflow->request.tables[TABLE_SLICES];
 }
 
-static double cpu_seconds(const struct wflow *wflow, const struct field *field,
+static double cpu_seconds(const struct wflow *wflow, const struct lattice_shape *shape,
                           const struct flow_state *action)
 {
     /* Rectangles cost three stages, and a measurement follows every few. */
-    const double stages = (action->c1 != 0 ? 3 : 1) + (has_table(wflow) ? 0.3 : 0);
-    return stages * cpu_stage_seconds(&wflow->settings, field, wflow->request.arithmetic) *
-           course_evaluations(&wflow->request.course, action, field->dims);
+    const double stages = (action->c1 != 0 ? 3 : 1) + (has_table(wflow) ? 0.2 : 0);
+    return stages * cpu_stage_seconds(&wflow->settings, shape) *
+           course_evaluations(&wflow->request.course, action, shape->dims);
 }
 
-/* The space of the field before serves again if it can, even while that field is in it. */
-static bool find_room(struct wflow *wflow, const struct passage *passage,
-                      const struct backend *device, unsigned needs, struct flow *flow)
+static bool place_flow(struct wflow *wflow, const struct passage *passage, struct flow *flow)
 {
+    const struct course *course = &wflow->request.course;
+    const unsigned needs = flow_needs(&flow->state, course->step == 0, course->improved);
+    const struct lattice_shape shape =
+        flow_shape(&passage->field, wflow->request.arithmetic, needs);
+    const double seconds = cpu_seconds(wflow, &shape, &flow->state);
+    wflow->cpu_seconds += seconds;
+    const struct backend *device =
+        device_for(&wflow->settings, wflow->cpu_seconds + seconds * passage->inputs_left);
+    if (!device)
+        return false;
+
+    /* The space of the field before serves again if it can, even while that field is in it. */
     struct flow_space *space = flow->space = &wflow->space;
     if (flow_space_suits(space, device, &passage->field, needs) &&
         (flow->links = lattice_new_field(&space->lattice, CONTENT_LINKS)))
         return true;
     filter_await_earlier(passage);
     flow_space_close(space);
-    if (flow_space_open(space, device, &passage->field, wflow->request.arithmetic, needs) &&
-        (flow->links = lattice_new_field(&space->lattice, CONTENT_LINKS)))
-        return true;
-    flow_space_close(space);
-    return false;
-}
-
-static bool place_flow(struct wflow *wflow, const struct passage *passage, struct flow *flow)
-{
-    const struct settings *settings = &wflow->settings;
-    const struct course *course = &wflow->request.course;
-    const double seconds = cpu_seconds(wflow, &passage->field, &flow->state);
-    wflow->cpu_seconds += seconds;
-    const struct backend *device =
-        device_for(settings, wflow->cpu_seconds + seconds * passage->inputs_left);
-    if (!device)
-        return false;
-    const unsigned needs = flow_needs(&flow->state, course->step == 0, course->improved);
-    if (find_room(wflow, passage, device, needs, flow))
-        return true;
-    const double bytes = flow_bytes(&passage->field, wflow->request.arithmetic, needs);
-    if (device->is_gpu && settings->device == DEVICE_AUTO) {
-        device = settings->cpu;
-        if (find_room(wflow, passage, device, needs, flow)) {
-            note("%s: the flow needs %s, more than the GPU has free; using the CPU", passage->name,
-                 byte_size(bytes).text);
-            return true;
-        }
-    }
-    char *what = formatted("flowing %s", lattice_name(passage->field.dims).text);
-    fail_memory(device, what, bytes);
-    free(what);
-    return false;
+    return flow_space_open(space, &wflow->settings, device, shape, needs, &flow->links);
 }
 
 static bool load(void *context, struct passage *passage, bool *overlap)
@@ -84,9 +62,9 @@ static bool load(void *context, struct passage *passage, bool *overlap)
         !course_check(&wflow->request.course, &flow->state) || !place_flow(wflow, passage, flow))
         return false;
     const struct lattice *lattice = &flow->space->lattice;
-    *overlap = lattice->device->is_gpu;
+    *overlap = lattice->device->is_gpu && !wflow->settings.spread;
     const double start = seconds_now();
-    if (!links_read(lattice, flow->links, &wflow->settings, passage->source, &flow->open_boundary))
+    if (!links_read(lattice, flow->links, passage->source, &flow->open_boundary))
         return false;
     const char *stated = passage->field.unsupported_boundary;
     if (stated && !(flow->open_boundary && strcmp(stated, BOUNDARY_OPEN_IN_TIME) == 0))
@@ -160,7 +138,7 @@ static bool write_field(struct wflow *wflow, struct passage *passage, const stru
     field->links = true;
     field->change = CHANGED_VALUES;
     apply_precision(&wflow->settings, field);
-    return links_write(&flow->space->lattice, flow->links, &wflow->settings, field, passage->out);
+    return links_write(&flow->space->lattice, flow->links, field, passage->out);
 }
 
 static bool process(void *context, struct passage *passage)

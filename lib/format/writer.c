@@ -44,6 +44,21 @@ bool writer_put(struct writer *writer, const struct run *run)
     return writer->format->put(writer, run);
 }
 
+bool writer_leave_gap(struct writer *writer, int64_t *offset)
+{
+    enum { RUN_SITES = 4096 };
+    const size_t site_bytes = storage_site_bytes(&writer->storage);
+    const int64_t sites = writer->field->sites;
+    struct run run = {.data = must(calloc(RUN_SITES, site_bytes))};
+    bool left = output_leave_gap(writer->output, sites * (int64_t)site_bytes, offset);
+    for (; left && run.first < sites; run.first += run.count) { /* the record layer counts them */
+        run.count = sites - run.first < RUN_SITES ? (int)(sites - run.first) : RUN_SITES;
+        left = writer_put(writer, &run);
+    }
+    free(run.data);
+    return left;
+}
+
 bool writer_end(struct writer *writer)
 {
     return writer->format->end(writer) && output_flush(writer->output, FLUSH_HOLDING_BACK);

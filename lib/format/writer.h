@@ -15,6 +15,11 @@ MUST_CHECK bool writer_begin(struct writer *writer, struct field *field);
 
 void writer_digest(struct writer *writer, struct run *run);
 MUST_CHECK bool writer_put(struct writer *writer, const struct run *run);
+
+/* In place of the runs, for a LIME file that is being made: others write the payload at `*offset`,
+ * and set `storage.sum`. */
+MUST_CHECK bool writer_leave_gap(struct writer *writer, int64_t *offset);
+
 MUST_CHECK bool writer_end(struct writer *writer);
 MUST_CHECK bool writer_put_trailer(struct writer *writer, struct records *trailer);
 

@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 struct sampler {
@@ -61,7 +62,7 @@ static bool advance(struct sampler *sampler, int updates)
     for (int i = 0; i < updates; i++, sampler->updates++) {
         for (int k = 0; k <= sampler->chain->overrelax; k++)
             sweep(sampler, k > 0);
-        if (!device_finish(sampler->lattice.device))
+        if (!lattice_wait(&sampler->lattice))
             return false;
         progress_set((double)sampler->updates / total_updates(sampler->chain));
     }
@@ -81,8 +82,7 @@ static bool write_configuration(const struct sampler *sampler, struct writer *wr
     field.history.has_number = true;
     field.history.number = sampler->updates;
     apply_precision(sampler->settings, &field);
-    const bool written =
-        links_write(&sampler->lattice, sampler->links, sampler->settings, &field, writer);
+    const bool written = links_write(&sampler->lattice, sampler->links, &field, writer);
     field_free(&field);
     return written;
 }
@@ -97,30 +97,22 @@ static bool write_own_file(const struct sampler *sampler)
     return written;
 }
 
-static bool find_room(struct sampler *sampler, const struct backend *device)
+static bool allocate_links(void *context, const struct lattice *lattice)
 {
-    struct lattice *lattice = &sampler->lattice;
-    const struct chain *chain = sampler->chain;
-    if (lattice_plan(lattice, device, chain->dims, chain->colors, ARITHMETIC_DOUBLE) &&
-        device_may_hold(device, (double)lattice_field_bytes(lattice, CONTENT_LINKS)) &&
-        lattice_open(lattice) && (sampler->links = lattice_new_field(lattice, CONTENT_LINKS)))
-        return true;
-    const double bytes = (double)lattice_field_bytes(lattice, CONTENT_LINKS);
-    lattice_close(lattice);
-    return fail_memory(device, "the lattice", bytes);
+    return (((struct sampler *)context)->links = lattice_new_field(lattice, CONTENT_LINKS)) != NULL;
 }
 
 static bool start_chain(struct sampler *sampler)
 {
     const struct settings *settings = sampler->settings;
     const struct chain *chain = sampler->chain;
-    struct field field = field_of_matrices(chain->dims, chain->colors, true);
+    struct lattice_shape shape = {.colors = chain->colors, .reach = 1, .fields[CONTENT_LINKS] = 1};
+    memcpy(shape.dims, chain->dims, sizeof shape.dims);
     const double stages = total_updates(chain) * (chain->overrelax + 4.0);
     const struct backend *device =
-        device_for(settings, stages * cpu_stage_seconds(settings, &field, ARITHMETIC_DOUBLE));
-    if (!device ||
-        !(find_room(sampler, device) ||
-          (device->is_gpu && settings->device == DEVICE_AUTO && find_room(sampler, settings->cpu))))
+        device_for(settings, stages * cpu_stage_seconds(settings, &shape));
+    if (!device || !lattice_open(&sampler->lattice, settings, device, shape,
+                                 (struct lattice_user){allocate_links, NULL, sampler}))
         return false;
     detail("on %s: %d updates to thermalise and %d between configurations, each with %d of "
            "overrelaxation",
@@ -129,7 +121,7 @@ static bool start_chain(struct sampler *sampler)
                                      .kind = 3,
                                      .matrix = chain->start == START_HOT ? RANDOM_HAAR
                                                                          : RANDOM_EXPONENTIAL};
-    return links_generate(&sampler->lattice, sampler->links, settings, &field, start);
+    return links_generate(&sampler->lattice, sampler->links, start);
 }
 
 bool heatbath_run(const struct settings *settings, const struct chain *chain)

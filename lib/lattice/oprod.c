@@ -2,6 +2,7 @@
 
 #include "lib/format/scidac.h"
 #include "lib/format/xml.h"
+#include "lib/lattice/lattice.h"
 #include "lib/lattice/weights.h"
 #include "lib/stream/filter.h"
 
@@ -18,71 +19,42 @@ struct oprod {
     struct weights weights;
 
     struct field field; /* of the output; it has no sites before the first vector */
-    double *sums[2];    /* NULL for one that is not wanted */
-    double *vectors[OUTER_BATCH];
+    struct lattice lattice;
+    void *sums[2]; /* NULL for one that is not wanted */
+    void *vectors[OUTER_BATCH / 4];
     bool has_terms;
     int64_t count; /* of the vectors so far */
     int waiting;
 };
 
-/* Each pump moves sites between the stream and one of these, or works on it in place. */
-struct resident {
-    const struct backend *device;
-    double *values;
-    int reals;
-    bool is_read, is_written;
-};
-
-static void work_on_resident(void *context, struct site_job *job, double *scratch)
+static bool load_resident(struct oprod *oprod, void *resident, struct move move)
 {
-    (void)scratch;
-    const struct resident *resident = context;
-    const struct site_array part = {resident->values + job->first * resident->reals,
-                                    ENCODING_NATIVE, resident->reals};
-    job->in = resident->is_read ? part : job->in;
-    job->out = resident->is_written ? part : job->out;
-    device_launch(resident->device, job);
+    if (move.in.encoding < oprod->field.encoding) /* the widest that was read */
+        oprod->field.encoding = move.in.encoding;
+    move.field = move.in.field;
+    return lattice_move(&oprod->lattice, resident, &move);
 }
 
-static bool pump_resident(const struct oprod *oprod, struct pump pump, double *values)
-{
-    const bool accumulates = pump.job.op == SITE_OUTER;
-    struct resident resident = {oprod->device, values, pump.field->reals,
-                                pump.out || (accumulates && oprod->has_terms), !pump.out};
-    pump.settings = oprod->settings;
-    pump.device = oprod->device;
-    pump.work = work_on_resident;
-    pump.context = &resident;
-    pump.job.out.reals = accumulates ? resident.reals : 0; /* which sets the size of a chunk */
-    return pump_run(&pump);
-}
-
-static bool load_resident(struct oprod *oprod, struct source source, double *values)
-{
-    if (source.encoding < oprod->field.encoding) /* the widest that was read */
-        oprod->field.encoding = source.encoding;
-    return pump_resident(oprod, (struct pump){.field = source.field, .in = source}, values);
-}
-
-static bool add_waiting(struct oprod *oprod)
+static void add_waiting(struct oprod *oprod)
 {
     for (int s = 0; s < 2; s++) {
-        struct outer_args args = {.count = oprod->waiting, .hops = hops_of_sum[s]};
+        struct stencil_job job = {.stencil = STENCIL_OUTER,
+                                  .vectors = {oprod->vectors[0], oprod->vectors[1]},
+                                  .out = oprod->sums[s],
+                                  .outer = {.count = oprod->waiting,
+                                            .hops = hops_of_sum[s],
+                                            .parity = oprod->request->parity,
+                                            .accumulates = oprod->has_terms}};
         for (int k = 0; k < oprod->waiting; k++) {
             const int64_t vector = oprod->count - oprod->waiting + k;
-            args.vectors[k] = oprod->vectors[k];
-            args.weights[k] = oprod->request->coefficients[s] *
-                              (oprod->weights.count > 0 ? oprod->weights.rows[vector][s] : 1);
+            job.outer.weights[k] = oprod->request->coefficients[s] *
+                                   (oprod->weights.count > 0 ? oprod->weights.rows[vector][s] : 1);
         }
-        const struct pump pump = {
-            .field = &oprod->field,
-            .job = {.op = SITE_OUTER, .parity = oprod->request->parity, .args.outer = args}};
-        if (oprod->sums[s] && !pump_resident(oprod, pump, oprod->sums[s]))
-            return false;
+        if (job.out)
+            lattice_run(&oprod->lattice, job);
     }
     oprod->has_terms = true;
     oprod->waiting = 0;
-    return true;
 }
 
 static bool is_sum_for(const struct field *field, int hops)
@@ -110,7 +82,9 @@ static bool load_earlier_sum(struct oprod *oprod, struct reader *reader, int s)
         loaded = loaded && require_four_matrices(&field, "an outer product") &&
                  require_same_lattice(&field, &oprod->field, "the input") &&
                  is_sum_for(&field, hops_of_sum[s]) &&
-                 load_resident(oprod, source_of(reader, &field), oprod->sums[s]) &&
+                 load_resident(
+                     oprod, oprod->sums[s],
+                     (struct move){.in = source_of(reader, &field), .content = CONTENT_MATRICES}) &&
                  reader_finish(reader, &field);
     if (loaded && s < 2) {
         history_free(&oprod->field.history);
@@ -131,24 +105,42 @@ static bool load_earlier_sums(struct oprod *oprod)
     return loaded;
 }
 
+static bool allocate_fields(void *context, const struct lattice *lattice)
+{
+    struct oprod *oprod = context;
+    const enum hops hops = oprod->request->hops;
+    for (int i = 0; i < 2; i++) {
+        const bool wanted = hops == HOPS_BOTH || (hops == HOPS_THREE) == i;
+        if (!(oprod->vectors[i] = lattice_new_field(lattice, CONTENT_ALGEBRA)) ||
+            (wanted && !(oprod->sums[i] = lattice_new_field(lattice, CONTENT_MATRICES))))
+            return false;
+    }
+    return true;
+}
+
+static void free_fields(void *context, const struct lattice *lattice)
+{
+    struct oprod *oprod = context;
+    for (int i = 0; i < 2; i++) {
+        lattice_free_field(lattice, oprod->vectors[i]);
+        lattice_free_field(lattice, oprod->sums[i]);
+        oprod->vectors[i] = oprod->sums[i] = NULL;
+    }
+}
+
 static bool start_sums(struct oprod *oprod, const struct field *first)
 {
-    const struct backend *device = oprod->device;
     const enum hops hops = oprod->request->hops;
     oprod->field = field_of_matrices(first->dims, first->colors, false);
     oprod->field.encoding = first->encoding;
     oprod->field.history = history_copy(&first->history);
-    const size_t sum_bytes = (size_t)first->sites * SITE_BYTES(ENCODING_NATIVE, oprod->field.reals);
-    const size_t vector_bytes = (size_t)first->sites * SITE_BYTES(ENCODING_NATIVE, first->reals);
-    const double bytes =
-        (hops == HOPS_BOTH ? 2 : 1) * (double)sum_bytes + OUTER_BATCH * (double)vector_bytes;
-    bool room = first->sites <= INT32_MAX && device_may_hold(device, bytes);
-    for (int s = 0; room && s < 2; s++)
-        if (hops == HOPS_BOTH || (hops == HOPS_THREE) == s)
-            room = (oprod->sums[s] = device->allocate(MEMORY_DEVICE, sum_bytes)) != NULL;
-    for (int k = 0; room && k < OUTER_BATCH; k++)
-        room = (oprod->vectors[k] = device->allocate(MEMORY_DEVICE, vector_bytes)) != NULL;
-    return (room || fail_memory(device, "the outer product", bytes)) &&
+    struct lattice_shape shape = {
+        .colors = first->colors,
+        .reach = hops == HOPS_ONE ? 1 : 3,
+        .fields = {[CONTENT_ALGEBRA] = 2, [CONTENT_MATRICES] = hops == HOPS_BOTH ? 2 : 1}};
+    memcpy(shape.dims, first->dims, sizeof shape.dims);
+    return lattice_open(&oprod->lattice, oprod->settings, oprod->device, shape,
+                        (struct lattice_user){allocate_fields, free_fields, oprod}) &&
            (!oprod->request->add || load_earlier_sums(oprod));
 }
 
@@ -167,10 +159,14 @@ static bool take_vector(void *context, struct passage *passage)
     if (oprod->request->weights && oprod->count == oprod->weights.count)
         return fail("more vectors than the %d rows of %s", oprod->weights.count,
                     input_name(oprod->request->weights));
-    if (!load_resident(oprod, passage->source, oprod->vectors[oprod->waiting]))
+    const struct move move = {
+        .in = passage->source, .content = CONTENT_ALGEBRA, .first_slot = oprod->waiting % 4};
+    if (!load_resident(oprod, oprod->vectors[oprod->waiting / 4], move))
         return false;
     oprod->count++;
-    return ++oprod->waiting < OUTER_BATCH || add_waiting(oprod);
+    if (++oprod->waiting == OUTER_BATCH)
+        add_waiting(oprod);
+    return true;
 }
 
 static void record_step(struct oprod *oprod)
@@ -182,6 +178,8 @@ static void record_step(struct oprod *oprod)
         choice_name(PARITY_NAMES, request->parity).text);
     if (request->add)
         append(&parameters, " --add %s", request->add);
+    if (oprod->settings->read.ignores_checksum)
+        append(&parameters, " --ignore-checksum");
     if (request->weights)
         append(&parameters, " --weights %s", request->weights);
     append(&parameters, " (%" PRId64 " vector%s", oprod->count, oprod->count > 1 ? "s" : "");
@@ -197,10 +195,8 @@ static void discard_sums(void *context, const char *name)
 {
     (void)name;
     struct oprod *oprod = context;
-    for (int s = 0; s < 2; s++)
-        oprod->device->release(MEMORY_DEVICE, oprod->sums[s]);
-    for (int k = 0; k < OUTER_BATCH; k++)
-        oprod->device->release(MEMORY_DEVICE, oprod->vectors[k]);
+    free_fields(oprod, &oprod->lattice);
+    lattice_close(&oprod->lattice);
     field_free(&oprod->field);
     *oprod =
         (struct oprod){oprod->settings, oprod->request, oprod->device, .weights = oprod->weights};
@@ -214,7 +210,9 @@ static bool write_sums(void *context, struct writer *out, bool is_last)
     if (oprod->count < oprod->weights.count)
         return fail("%s has %d rows, but there were %" PRId64 " vectors",
                     input_name(oprod->request->weights), oprod->weights.count, oprod->count);
-    bool written = oprod->waiting == 0 || add_waiting(oprod);
+    if (oprod->waiting > 0)
+        add_waiting(oprod);
+    bool written = true;
     record_step(oprod);
     apply_precision(oprod->settings, field);
     for (int s = 0; written && s < 2; s++) {
@@ -222,8 +220,10 @@ static bool write_sums(void *context, struct writer *out, bool is_last)
             formatted(XML_DECLARATION "<qcdOprod><hops>%d</hops></qcdOprod>", hops_of_sum[s]);
         records_free(&field->records);
         records_add(&field->records, RECORD_USER, xml, (int64_t)strlen(xml) + 1);
-        written = !oprod->sums[s] ||
-                  pump_resident(oprod, (struct pump){.field = field, .out = out}, oprod->sums[s]);
+        written =
+            !oprod->sums[s] ||
+            lattice_move(&oprod->lattice, oprod->sums[s],
+                         &(struct move){.field = field, .out = out, .content = CONTENT_MATRICES});
     }
     discard_sums(oprod, NULL);
     return written || fail_in("the sum");

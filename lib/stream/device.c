@@ -10,7 +10,7 @@ static const struct backend *start_gpu(const struct settings *settings)
     static const struct backend *gpu;
     static const char *reason;
     if (!gpu && !reason)
-        gpu = gpu_backend(settings->gpu_index < 0 ? 0 : settings->gpu_index, &reason);
+        gpu = gpu_backend(settings->gpu_index, settings->local_rank, &reason);
     if (!gpu) {
         record_failure("%s", reason);
         locate_failure("no usable GPU");

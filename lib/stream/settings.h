@@ -19,7 +19,16 @@ struct settings {
     const struct backend *cpu;
     int threads;
     bool threads_chosen; /* by the user */
+
+    /* Under an MPI launcher: see lib/ranks. */
+    bool launched;
+    int local_rank, local_ranks;
+    int ranks, split[4];              /* that share a lattice; zeros for any split */
+    const struct lattice_ops *spread; /* or NULL */
 };
+
+/* Takes the default if `threads` is 0: the process's share of this host. */
+void settle_threads(struct settings *settings);
 
 /* Gives the field the precision of --to, and notes how much that changes it. */
 void apply_precision(const struct settings *settings, struct field *field);

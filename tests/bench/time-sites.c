@@ -1,5 +1,6 @@
 /* Times the kernels of the site-local tools on data that lie in the device's memory. */
 #include "lib/cli/options.h"
+#include "lib/lattice/lattice.h"
 #include "tests/bench/timing.h"
 
 #include <math.h>
@@ -35,32 +36,56 @@ static struct site_array made_by(struct site_job job, enum encoding encoding, in
     return job.out;
 }
 
-static void report(const char *name, enum encoding encoding, struct site_job job, int launches)
-{
-    printf("%s %s %.4g\n", name, choice_name(PRECISION_NAMES, encoding).text,
-           launches * median_seconds(device, launch, &job));
-}
-
 static void time_job(const char *name, struct site_job job, enum encoding encoding, int reals)
 {
     job.out = new_array(encoding, reals);
-    report(name, encoding, job, 1);
+    printf("%s %s %.4g\n", name, choice_name(PRECISION_NAMES, encoding).text,
+           median_seconds(device, launch, &job));
     device->release(MEMORY_DEVICE, job.out.data);
 }
 
-static void time_outer(enum encoding encoding)
+static struct lattice lattice;
+static struct stencil_job outer = {.stencil = STENCIL_OUTER,
+                                   .outer = {.hops = 3, .accumulates = true}};
+
+static bool fill_outer(void *context, const struct lattice *opened)
 {
-    struct site_job job = {.op = SITE_OUTER, .args.outer.hops = 3};
-    for (uint32_t k = 0; k < OUTER_BATCH; k++) {
-        const struct site_job noise = {.op = SITE_NOISE, .args.noise.field = k};
-        job.args.outer.vectors[k] = made_by(noise, ENCODING_NATIVE, 6).data;
-        job.args.outer.weights[k] = 1;
+    (void)context;
+    struct field vector = field_of_fermions(dims, 3, 1), sum = field_of_matrices(dims, 3, false);
+    for (int k = 0; k < OUTER_BATCH; k++) {
+        if (k % 4 == 0)
+            outer.vectors[k / 4] = must(lattice_new_field(opened, CONTENT_ALGEBRA));
+        outer.outer.weights[k] = 1;
+        struct move noise = {.field = &vector,
+                             .job.op = SITE_NOISE,
+                             .content = CONTENT_ALGEBRA,
+                             .first_slot = k % 4};
+        if (!lattice_move(opened, (void *)outer.vectors[k / 4], &noise))
+            return false;
     }
-    job.in = job.out = made_by((struct site_job){.op = SITE_RANDOM}, encoding, 72);
-    job.args.outer.count = 1;
-    report("oprod-1", encoding, job, 2);
-    job.args.outer.count = OUTER_BATCH;
-    report("oprod-8", encoding, job, 2);
+    outer.out = must(lattice_new_field(opened, CONTENT_MATRICES));
+    return lattice_move(
+        opened, outer.out,
+        &(struct move){.field = &sum, .job.op = SITE_RANDOM, .content = CONTENT_MATRICES});
+}
+
+static void add_both_hops(void *context)
+{
+    (void)context;
+    for (outer.outer.hops = 1; outer.outer.hops <= 3; outer.outer.hops += 2)
+        lattice_run(&lattice, outer);
+}
+
+static bool time_outer(const struct settings *settings)
+{
+    struct lattice_shape shape = {.colors = 3};
+    memcpy(shape.dims, dims, sizeof shape.dims);
+    if (!lattice_open(&lattice, settings, device, shape, (struct lattice_user){.fill = fill_outer}))
+        return false;
+    for (outer.outer.count = 1; outer.outer.count <= OUTER_BATCH; outer.outer.count *= OUTER_BATCH)
+        printf("oprod-%d double %.4g\n", outer.outer.count,
+               median_seconds(device, add_both_hops, NULL));
+    return true;
 }
 
 static const struct cli_option options[] = {
@@ -98,7 +123,6 @@ int main(int argc, char **argv)
                                 .with = made_by(momenta, encoding, 72),
                                 .args.step = 0.1};
         time_job("update", job, encoding, 72);
-        time_outer(encoding);
     }
-    return exit_status(true);
+    return exit_status(time_outer(&settings));
 }

@@ -4,6 +4,8 @@
 C_FILES := $(shell find kernels lib tests tools -name '*.[ch]' -o -name '*.cu')
 SHELL_FILES := $(wildcard .ci/run tests/*.bash tests/*.bats tests/bench/run tests/*/*.bash tools/*.bash)
 LAUNCHERS := kernels/cpu/sites.c kernels/cpu/stencils.c
+MPI_INCLUDES := $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
+UNBUILT += $(if $(MPI_INCLUDES),,$(MPI_SOURCES))
 TIDY_FILES := $(filter-out $(UNBUILT),$(filter %.c $(if $(NVCC),%.cu),$(C_FILES)))
 TIDY_NEEDS := $(filter %.h,$(C_FILES)) .clang-tidy
 
@@ -17,7 +19,7 @@ format:
 
 $(BUILD)/lint/%.c.ok: %.c $(TIDY_NEEDS)
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) \
+	@clang-tidy --quiet $< -- $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(MPI_INCLUDES) \
 	    $(if $(filter $<,$(LAUNCHERS)),$(call variant_flags,$(lastword $(SIMD))_su3)) 2>$@.log || \
 	    { cat $@.log; exit 1; }
 	@touch $@

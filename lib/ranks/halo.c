@@ -1,0 +1,173 @@
+#include "lib/ranks/halo.h"
+
+#include <stdlib.h>
+
+static size_t site_bytes(const struct halo *halo, enum content content)
+{
+    const struct lattice_shape *shape = &halo->box->shape;
+    return 4 * (size_t)content_reals(content, shape->colors) *
+           (shape->arithmetic == ARITHMETIC_DOUBLE ? sizeof(double) : sizeof(float));
+}
+
+/* Lists the halo's sites on one side, and those that are sent to the opposite one. */
+static int list_sites(const struct layout *layout, const int side[4], struct home *lists[2],
+                      int first)
+{
+    int extent[4], count = 1;
+    for (int d = 0; d < 4; d++)
+        count *= extent[d] = side[d] == 0 ? layout->dims[d] : layout->halo[d];
+    for (int i = 0; lists[SENT] && i < count; i++) {
+        int sent[4], received[4];
+        for (int d = 0, rest = i; d < 4; rest /= extent[d++]) {
+            sent[d] = rest % extent[d] + (side[d] < 0 ? layout->dims[d] - layout->halo[d] : 0);
+            received[d] = sent[d] + side[d] * layout->dims[d];
+        }
+        lists[SENT][first + i] = layout_home(layout, sent);
+        lists[RECEIVED][first + i] = layout_home(layout, received);
+    }
+    return count;
+}
+
+static void list_messages(struct halo *halo, const struct split *split, const struct part *part,
+                          struct home *lists[2])
+{
+    halo->message_count = halo->sites = 0;
+    for (int code = 0; code < 3 * 3 * 3 * 3; code++) {
+        int side[4], places[2][4], crossings = 0;
+        for (int d = 0, rest = code; d < 4; d++, rest /= 3) {
+            side[d] = rest % 3 - 1;
+            crossings += side[d] != 0;
+            places[SENT][d] = part->place[d] - side[d];
+            places[RECEIVED][d] = part->place[d] + side[d];
+        }
+        const int count = crossings == 1 || crossings == 2
+                              ? list_sites(&halo->box->layout, side, lists, halo->sites)
+                              : 0;
+        if (count == 0)
+            continue;
+        for (int way = SENT; way <= RECEIVED; way++)
+            halo->messages[halo->message_count].peer[way] = split_rank_at(split, places[way]);
+        halo->messages[halo->message_count].first = halo->sites;
+        halo->messages[halo->message_count++].count = count;
+        halo->sites += count;
+    }
+}
+
+bool halo_open(struct halo *halo, const struct lattice *box, const struct split *split,
+               const struct part *part)
+{
+    const struct backend *device = box->device;
+    struct home *lists[2] = {NULL, NULL};
+    *halo = (struct halo){.box = box};
+    list_messages(halo, split, part, lists);
+    const size_t list_bytes = (size_t)(halo->sites + 1) * sizeof(struct home);
+    const size_t bytes =
+        (size_t)(halo->sites + 1) * HALO_FIELDS * site_bytes(halo, CONTENT_ALGEBRA);
+    const bool staged = device->is_gpu && !world.takes_device_memory;
+    bool room = true;
+    for (int way = SENT; way <= RECEIVED; way++) {
+        lists[way] = must(calloc(1, list_bytes));
+        room = room && (halo->homes[way] = device->allocate(MEMORY_DEVICE, list_bytes)) &&
+               (halo->buffers[way] = device->allocate(MEMORY_DEVICE, bytes)) &&
+               (!staged || (halo->staging[way] = device->allocate(MEMORY_SHARED, bytes)));
+    }
+    list_messages(halo, split, part, lists);
+    for (int way = SENT; way <= RECEIVED; way++) {
+        if (room)
+            device->copy(halo->homes[way], lists[way], list_bytes);
+        free(lists[way]);
+    }
+    return room;
+}
+
+void halo_close(struct halo *halo)
+{
+    for (int way = SENT; halo->box && way <= RECEIVED; way++) {
+        halo->box->device->release(MEMORY_DEVICE, halo->homes[way]);
+        halo->box->device->release(MEMORY_DEVICE, halo->buffers[way]);
+        halo->box->device->release(MEMORY_SHARED, halo->staging[way]);
+    }
+    *halo = (struct halo){0};
+}
+
+/* Packs or unpacks the fields, which lie one after the other in the buffer. */
+static void transfer(const struct halo *halo, int way, char *buffer, const struct stale *fields,
+                     int count)
+{
+    const struct lattice *box = halo->box;
+    for (int i = 0; i < count; i++) {
+        const int reals = content_reals(fields[i].content, box->shape.colors);
+        box->kernels->transfer(&box->layout, &(struct transfer_job){.fills_field = way == RECEIVED,
+                                                                    .field = fields[i].field,
+                                                                    .buffer = buffer,
+                                                                    .homes = halo->homes[way],
+                                                                    .count = halo->sites,
+                                                                    .slots = 4,
+                                                                    .slot_reals = reals,
+                                                                    .buffer_reals = reals});
+        buffer += (size_t)halo->sites * site_bytes(halo, fields[i].content);
+    }
+}
+
+/* The fields of one exchange have the same content. */
+static int post_messages(const struct halo *halo, enum content content, int fields,
+                         MPI_Request *requests)
+{
+    char *const *buffers = halo->staging[SENT] ? halo->staging : halo->buffers;
+    const size_t bytes = site_bytes(halo, content);
+    MPI_Datatype site;
+    MPI_Type_contiguous((int)bytes, MPI_BYTE, &site);
+    MPI_Type_commit(&site);
+    int posted = 0;
+    for (int tag = 0; tag < fields * halo->message_count; tag++) {
+        const int m = tag % halo->message_count, count = halo->messages[m].count;
+        const size_t at =
+            (size_t)(tag / halo->message_count * halo->sites + halo->messages[m].first) * bytes;
+        MPI_Irecv(buffers[RECEIVED] + at, count, site, halo->messages[m].peer[RECEIVED], tag,
+                  MPI_COMM_WORLD, &requests[posted++]);
+        if (halo->staging[SENT])
+            halo->box->device->copy(buffers[SENT] + at, halo->buffers[SENT] + at,
+                                    (size_t)count * bytes);
+        MPI_Isend(buffers[SENT] + at, count, site, halo->messages[m].peer[SENT], tag,
+                  MPI_COMM_WORLD, &requests[posted++]);
+    }
+    MPI_Type_free(&site);
+    return posted;
+}
+
+/* Most MPIs move data only inside their calls, so a CPU looks in between pieces of the interior. */
+static void exchange_during_interior(const struct halo *halo, enum content content, int fields,
+                                     const struct stencil_job *job, bool counting)
+{
+    enum { PIECES = 4 };
+    const struct lattice *box = halo->box;
+    const int first = box->layout.border_tiles, tiles = box->layout.tile_count - first;
+    MPI_Request requests[2 * HALO_FIELDS * HALO_MESSAGES];
+    if (box->device->is_gpu) {
+        box->device->finish(); /* an error stays, for the next tally */
+        box_run_tiles(box, *job, counting, first, first + tiles);
+    }
+    const int posted = post_messages(halo, content, fields, requests);
+    for (int piece = 0, done = 0; !box->device->is_gpu && piece < PIECES; piece++) {
+        MPI_Testall(posted, requests, &done, MPI_STATUSES_IGNORE);
+        box_run_tiles(box, *job, counting, first + piece * tiles / PIECES,
+                      first + (piece + 1) * tiles / PIECES);
+    }
+    MPI_Waitall(posted, requests, MPI_STATUSES_IGNORE);
+    if (halo->staging[RECEIVED])
+        box->device->copy(halo->buffers[RECEIVED], halo->staging[RECEIVED],
+                          (size_t)(fields * halo->sites) * site_bytes(halo, content));
+}
+
+void halo_run(const struct halo *halo, const struct stale *fields, int count,
+              const struct stencil_job *job, bool counting)
+{
+    const struct lattice *box = halo->box;
+    const bool exchanges = count > 0 && world.size > 1; /* a lone rank is its own neighbour */
+    transfer(halo, SENT, halo->buffers[SENT], fields, count);
+    if (exchanges)
+        exchange_during_interior(halo, fields[0].content, count, job, counting);
+    transfer(halo, RECEIVED, halo->buffers[exchanges ? RECEIVED : SENT], fields, count);
+    box_run_tiles(box, *job, counting, 0,
+                  exchanges ? box->layout.border_tiles : box->layout.tile_count);
+}

@@ -1,0 +1,61 @@
+#include "lib/ranks/payload.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The file that holds the payload as whole sites in natural order, or NULL. */
+static const char *path_of(const struct move *move)
+{
+    const struct reader *reader = move->in.reader;
+    if (move->out)
+        return move->out->format == &scidac_writer ? move->out->output->temporary : NULL;
+    return reader && reader->format == &scidac_reader && !reader->storage.lacks_row &&
+                   reader->input.size >= 0 && strcmp(reader->path, "-") != 0
+               ? reader->path
+               : NULL;
+}
+
+/* A folder on one node's own disk, or a name such as /dev/stdin, is not the same everywhere. MPI-IO
+ * would take what comes before a colon for a file system's name. */
+static bool everyone_reaches(const char *path, bool writes)
+{
+    struct stat status = {0};
+    int reaches = *path && !strchr(path, ':') && stat(path, &status) == 0 &&
+                  access(path, writes ? W_OK : R_OK) == 0;
+    ino_t inode = status.st_ino;
+    world_share(&inode, sizeof inode);
+    reaches = reaches && inode == status.st_ino;
+    MPI_Allreduce(MPI_IN_PLACE, &reaches, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
+    return reaches;
+}
+
+static bool generate(struct pieces *pieces)
+{
+    while (pieces->sound && pieces->done < pieces->part.sites) {
+        const int64_t left = pieces->part.sites - pieces->done;
+        pieces_move(pieces, left < pieces->capacity ? (int)left : pieces->capacity);
+    }
+    return pieces_combine(pieces);
+}
+
+bool payload_move(const struct lattice *box, const struct split *split, void *field,
+                  struct move *move)
+{
+    char path[PATH_MAX] = "";
+    if (move && path_of(move))
+        snprintf(path, sizeof path, "%s", path_of(move));
+    world_share(path, sizeof path);
+    struct pieces pieces;
+    bool moved = pieces_open(&pieces, box, split, field, move);
+    if (moved && !pieces.move.in.reader && !pieces.move.out)
+        moved = generate(&pieces);
+    else if (moved && everyone_reaches(path, pieces.move.out != NULL))
+        moved = payload_through_file(&pieces, move, path);
+    else if (moved)
+        moved = payload_through_rank_0(&pieces, move);
+    pieces_close(&pieces);
+    return moved;
+}

@@ -1,0 +1,19 @@
+/* Moves a payload between a stream and the ranks' boxes, in pieces: no rank holds all of it.
+ *
+ * An ILDG or SciDAC file that every rank can reach goes through MPI-IO. Anything else streams
+ * through rank 0.
+ */
+#ifndef LIB_RANKS_PAYLOAD_H
+#define LIB_RANKS_PAYLOAD_H
+
+#include "lib/ranks/piece.h"
+
+/* Collective. `move` is rank 0's, and NULL elsewhere. */
+MUST_CHECK bool payload_move(const struct lattice *box, const struct split *split, void *field,
+                             struct move *move);
+
+/* Both are collective, and read the whole payload or write it, up to its checksum. */
+MUST_CHECK bool payload_through_file(struct pieces *pieces, struct move *move, const char *path);
+MUST_CHECK bool payload_through_rank_0(struct pieces *pieces, struct move *move);
+
+#endif

@@ -1,0 +1,124 @@
+/* Rank 0 pumps the stream, and deals each chunk out to the ranks that own its sites, or gathers it
+ * from them. A box's sites come in the stream in the box's own order. */
+#include "lib/ranks/payload.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { NO_MORE = -1 };
+
+struct dealing {
+    struct pieces *pieces;
+    struct move *move;
+    int *counts, *starts; /* for each rank */
+    char *sorted;         /* the chunk, by rank */
+    bool ended;
+};
+
+enum walk { COUNT_SITES, TO_RANKS, FROM_RANKS };
+
+/* Leaves `counts` as it should be, whichever the walk. */
+static void walk_rows(const struct dealing *dealing, const struct site_job *job, enum walk walk)
+{
+    const size_t bytes = dealing->pieces->site_bytes;
+    memset(dealing->counts, 0, (size_t)world.size * sizeof *dealing->counts);
+    for (int s = 0, row = 0; s < job->count; s += row) {
+        const int rank = split_owner(dealing->pieces->split, job->first + s, &row);
+        row = row < job->count - s ? row : job->count - s;
+        char *sorted =
+            dealing->sorted + (size_t)(dealing->starts[rank] + dealing->counts[rank]) * bytes;
+        if (walk == TO_RANKS)
+            memcpy(sorted, (char *)job->in.data + (size_t)s * bytes, (size_t)row * bytes);
+        if (walk == FROM_RANKS)
+            memcpy((char *)job->out.data + (size_t)s * bytes, sorted, (size_t)row * bytes);
+        dealing->counts[rank] += row;
+    }
+}
+
+/* Collective. False once rank 0 has no more. */
+static bool deal(const struct dealing *dealing)
+{
+    struct pieces *pieces = dealing->pieces;
+    int count = 0;
+    MPI_Scatter(dealing->counts, 1, MPI_INT, &count, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    if (count == NO_MORE)
+        return false;
+    if (!pieces->move.out)
+        MPI_Scatterv(dealing->sorted, dealing->counts, dealing->starts, pieces->site,
+                     pieces->stored.data, count, pieces->site, 0, MPI_COMM_WORLD);
+    pieces_move(pieces, count);
+    if (pieces->move.out)
+        MPI_Gatherv(pieces->stored.data, count, pieces->site, dealing->sorted, dealing->counts,
+                    dealing->starts, pieces->site, 0, MPI_COMM_WORLD);
+    return true;
+}
+
+static void deal_chunk(void *context, struct site_job *job, double *scratch)
+{
+    (void)scratch;
+    const struct dealing *dealing = context;
+    memset(dealing->starts, 0, (size_t)world.size * sizeof *dealing->starts);
+    walk_rows(dealing, job, COUNT_SITES);
+    for (int rank = 1; rank < world.size; rank++)
+        dealing->starts[rank] = dealing->starts[rank - 1] + dealing->counts[rank - 1];
+    if (!dealing->move->out)
+        walk_rows(dealing, job, TO_RANKS);
+    deal(dealing);
+    if (dealing->move->out)
+        walk_rows(dealing, job, FROM_RANKS);
+}
+
+static bool end_dealing(struct dealing *dealing)
+{
+    for (int rank = 0; rank < world.size; rank++)
+        dealing->counts[rank] = NO_MORE;
+    deal(dealing);
+    dealing->ended = true;
+    return pieces_combine(dealing->pieces);
+}
+
+static bool approve_boxes(void *context, const struct pump *pump)
+{
+    struct dealing *dealing = context;
+    return end_dealing(dealing) &&
+           faults_check(pump->field, dealing->pieces->faults, &dealing->move->open_boundary);
+}
+
+static bool pump_on_rank_0(struct dealing *dealing)
+{
+    const struct pieces *pieces = dealing->pieces;
+    struct settings in_order = *pieces->box->settings; /* one thread takes the chunks in order */
+    in_order.threads = 1;
+    const struct move *move = dealing->move;
+    struct pump pump = {.settings = &in_order,
+                        .device = in_order.cpu,
+                        .field = move->field,
+                        .in = move->in,
+                        .out = move->out,
+                        .work = deal_chunk,
+                        .approve = approve_boxes,
+                        .context = dealing};
+    const bool pumped = pump_run(&pump);
+    const struct failure cause = last_failure();
+    if (!dealing->ended)
+        end_dealing(dealing);
+    return pumped || fail_with(&cause);
+}
+
+bool payload_through_rank_0(struct pieces *pieces, struct move *move)
+{
+    struct dealing dealing = {.pieces = pieces, .move = move};
+    if (!move) {
+        while (deal(&dealing))
+            continue;
+        return pieces_combine(pieces);
+    }
+    dealing.counts = must(calloc((size_t)world.size, sizeof(int)));
+    dealing.starts = must(calloc((size_t)world.size, sizeof(int)));
+    dealing.sorted = must(malloc((size_t)pieces->capacity * pieces->site_bytes));
+    const bool moved = pump_on_rank_0(&dealing);
+    free(dealing.counts);
+    free(dealing.starts);
+    free(dealing.sorted);
+    return moved;
+}

@@ -1,0 +1,46 @@
+/* A rank's sites of a payload, in order, one piece at a time. */
+#ifndef LIB_RANKS_PIECE_H
+#define LIB_RANKS_PIECE_H
+
+#include "lib/lattice/box.h"
+#include "lib/ranks/split.h"
+#include "lib/ranks/world.h"
+#include "lib/stream/faults.h"
+
+struct pieces {
+    const struct lattice *box;
+    const struct split *split;
+    struct part part;
+    void *resident;
+
+    /* Rank 0's, without what they point to. */
+    struct move move;
+    struct field field;
+    struct site_array stored; /* the piece as it is in the stream */
+
+    size_t site_bytes;
+    MPI_Datatype site;
+    int capacity;
+    int64_t done;
+    double *scratch;
+    uint8_t *verdicts;
+
+    bool sums; /* whether to keep the checksum */
+    struct checksum sum;
+    struct faults faults;
+    bool sound; /* false once this rank has failed */
+};
+
+/* Collective. Close them either way. */
+MUST_CHECK bool pieces_open(struct pieces *pieces, const struct lattice *box,
+                            const struct split *split, void *resident, const struct move *move);
+
+/* Takes the next sites from `stored` into the field, or puts them there from it. */
+void pieces_move(struct pieces *pieces, int count);
+
+/* Collective. Gives rank 0 everyone's faults and sums, unless a rank has failed. */
+MUST_CHECK bool pieces_combine(struct pieces *pieces);
+
+void pieces_close(struct pieces *pieces);
+
+#endif

@@ -1,0 +1,35 @@
+/* How a lattice is cut into boxes, one for each rank. Ranks run x fastest, like sites. */
+#ifndef LIB_RANKS_SPLIT_H
+#define LIB_RANKS_SPLIT_H
+
+#include "lib/base/message.h"
+
+#include <stdint.h>
+
+struct split {
+    int dims[4], parts[4];
+};
+
+struct part {
+    int place[4]; /* among the boxes */
+    int origin[4], extent[4];
+    int64_t sites;
+};
+
+/* Takes `asked`, or if that is zero the cut with the least surface. Where a direction is cut, each
+ * box must be `reach` sites thick. */
+MUST_CHECK bool split_choose(struct split *split, const int dims[4], int ranks, int reach,
+                             const int asked[4]);
+
+struct part split_part(const struct split *split, int rank);
+
+/* Periodic. */
+int split_rank_at(const struct split *split, const int place[4]);
+
+/* The rank that has a site, and how many sites from there on it has in that row. */
+int split_owner(const struct split *split, int64_t site, int *row_left);
+
+/* The lattice's number for a site of the box, and likewise. */
+int64_t part_site(const struct split *split, const struct part *part, int64_t own, int *row_left);
+
+#endif

@@ -1,0 +1,18 @@
+/* A lattice that is spread over the ranks. Rank 0 turns each operation into an order for all. */
+#ifndef LIB_RANKS_SPREAD_H
+#define LIB_RANKS_SPREAD_H
+
+#include "lib/lattice/lattice.h"
+
+/* Directions, such as "zt", that get halos even where they are not cut: for tests and benchmarks.
+ */
+#define SELF_HALO_VARIABLE "QCD_SELF_HALO"
+
+extern const struct lattice_ops spread_ops;
+
+/* On the other ranks: follows orders until rank 0 stops, and returns its status. */
+int spread_serve(struct settings *settings);
+
+void spread_stop(int status);
+
+#endif
