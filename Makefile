@@ -1,5 +1,7 @@
 # make            build the tools in build/bin, with CUDA if nvcc is on PATH
-# make demo       generate a field, flow it and print the table
+# make demo       generate a small ensemble, flow it and print its scales
+# make install    under PREFIX (default: /usr/local) and DESTDIR; make uninstall undoes it
+# make dist       pack the committed sources into build/qcd-tools-VERSION.tar.gz
 # make test       run the tests; make sanitize runs them under ASan and UBSan
 # make fuzz       fuzz the readers for FUZZ_SECONDS, with clang's libFuzzer, ASan and UBSan
 # make bench      time the tools (tests/bench/README.md)
@@ -12,6 +14,8 @@
 # MPI=1           build against the MPI of MPICC (default: mpicc)
 
 BUILD ?= build
+PREFIX ?= /usr/local
+VERSION := $(shell sed -n 's/.*QCD_TOOLS_VERSION "\(.*\)"/\1/p' lib/base/version.h)
 CFLAGS ?= -O2 -g
 NVCCFLAGS ?= -O3
 CUDA_ARCHS ?= 80 90
@@ -42,13 +46,14 @@ PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(LIBDEFLATE),
 PROJECT_CFLAGS := -std=c11 $(WARNINGS) -fopenmp
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
 # Static where it can be: see limit_spinning in lib/base/host.c.
-LIBGOMP := $(if $(findstring clang,$(shell $(CC) --version)),,$(call links_with,omp.h,-l:libgomp.a))
+LIBGOMP := $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,\
+    $(call links_with,omp.h,-l:libgomp.a))
 LIBS := $(or $(LIBDEFLATE),-lz) $(LIBGOMP) -lm
 
 # The kernels are compiled once for each target, group and arithmetic: see kernels/backend.h.
 KERNEL_OPTIMIZE := -O3 -g1
 KERNEL_CFLAGS := $(KERNEL_OPTIMIZE) -ffp-contract=fast -fno-math-errno -fno-trapping-math
-SIMD := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine)),avx2 avx512)
+SIMD := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>&1)),avx2 avx512)
 FLAGS_avx2 := -mavx2 -mfma
 FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefer-vector-width=512
 variant_flags = -DVARIANT=$(1) -DNC=$(if $(findstring su2,$(1)),2,3) \
@@ -82,15 +87,22 @@ TEST_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 OBJECTS := $(KERNELS:%=$(BUILD)/obj/kernels/%.o) $(SOURCES:%.c=$(BUILD)/obj/%.o)
 LIBRARY := $(BUILD)/libqcd.a
 
-.PHONY: all demo test test-programs sanitize fuzz bench lint format clean FORCE
+.PHONY: all install uninstall dist demo test test-programs sanitize fuzz bench lint format clean FORCE
 MAKEFLAGS += --no-builtin-rules
 .SECONDARY:
 .DELETE_ON_ERROR:
 
 all: $(TOOLS)
 
+# $(call need,FOUND,WHAT,DEBIAN PACKAGE,RED HAT PACKAGE)
+need = $(if $(1),,$(error $(2) is missing: install $(3) (Debian, Ubuntu) or $(4) (Red Hat)))
+
 # Changes when the compilers or their flags do, so that everything is then rebuilt.
 $(BUILD)/flags: FORCE
+	$(call need,$(call links_with,stdio.h,-lm),A C compiler,gcc,gcc)
+	$(call need,$(call links_with,omp.h,-fopenmp),OpenMP,libomp-dev,libomp-devel)
+	$(call need,$(or $(LIBDEFLATE),$(call links_with,zlib.h,-lz)),zlib,zlib1g-dev,zlib-devel)
+	$(if $(WITH_MPI),$(call need,$(shell command -v $(MPICC)),MPI,libopenmpi-dev,openmpi-devel))
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(COMPILE_CUDA) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || \
 	    echo '$(COMPILE) $(COMPILE_CUDA) $(LDFLAGS) $(LIBS)' >$@
@@ -140,14 +152,34 @@ $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
 $(CHECKS) $(HELPERS) $(BENCHES): $(BUILD)/%: $(BUILD)/obj/tests/%.o $(TEST_SUPPORT) $(LIBRARY)
 	$(link)
 
+TOOL_NAMES := $(notdir $(TOOLS))
+INSTALLED = $(DESTDIR)$(PREFIX)
+COMPLETIONS = $(INSTALLED)/share/bash-completion/completions
+
+install: all
+	install -D -m 755 -t '$(INSTALLED)/bin' $(TOOLS)
+	for n in 1 5 7; do install -D -m 644 -t '$(INSTALLED)'/share/man/man$$n man/*.$$n || exit; done
+	for tool in $(TOOL_NAMES); do install -D -m 644 tools/completion.bash '$(COMPLETIONS)'/$$tool || exit; done
+
+uninstall:
+	rm -f $(TOOL_NAMES:%='$(INSTALLED)/bin/%') $(TOOL_NAMES:%='$(COMPLETIONS)/%') \
+	    $(foreach page,$(notdir $(wildcard man/*.[157])),\
+	        '$(INSTALLED)/share/man/man$(subst .,,$(suffix $(page)))/$(page)')
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=qcd-tools-$(VERSION)/ -o $(BUILD)/qcd-tools-$(VERSION).tar.gz HEAD
+
 demo: all
 	PATH=$(abspath $(BUILD))/bin:$$PATH; \
-	qcd-gauss --seed 1 --lattice 8x8x8x16 --field gauge --width 0.35 | \
-	    qcd-wflow --time 1 --step 0.05 --every 0.1 --table -
+	qcd-heatbath --beta 5.7 --lattice 8x8x8x16 --seed 1 --count 50 | \
+	    qcd-wflow --until w0 --table - | qcd-scale --plot $(BUILD)/demo.svg
 
 test-programs: all $(CHECKS) $(HELPERS)
 
 test: test-programs
+	$(call need,$(shell command -v bats),Bats,bats,bats)
+	$(call need,$(shell command -v jq),jq,jq,jq)
 	QCD_BUILD=$(abspath $(BUILD)) bats $(BATSFLAGS) tests
 
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all

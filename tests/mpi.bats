@@ -66,7 +66,8 @@ same_on() {
     need_mpi
     gauge 8x6x10x12 --count 2 >in
     flow=(qcd-wflow --device cpu --time 0.1 --step 0.05)
-    on 4 "${flow[@]}" in -o from-file </dev/null
+    cp in i
+    on 4 "${flow[@]}" i -o from-file </dev/null
     on 4 "${flow[@]}" <in >from-pipe
     cmp from-file from-pipe
     qcd-slice --index 0 in | qcd-convert-format --format openqcd >other

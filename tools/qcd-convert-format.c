@@ -1,5 +1,5 @@
 #include "lib/cli/options.h"
-#include "lib/local/reformat.h"
+#include "lib/jobs/reformat.h"
 
 static struct reformat_request request = {.format = -1};
 

@@ -1,5 +1,5 @@
 #include "lib/cli/options.h"
-#include "lib/local/convert.h"
+#include "lib/jobs/convert.h"
 
 static const struct tool tool = {"qcd-convert-prec",
                                  "--to double|single|half [OPTIONS] [INPUT...]",

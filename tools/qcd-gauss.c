@@ -1,5 +1,5 @@
 #include "lib/cli/options.h"
-#include "lib/local/noise.h"
+#include "lib/jobs/noise.h"
 
 static struct noise_request request = {.count = 1, .width = -1};
 static struct seed seed;

@@ -1,5 +1,5 @@
 #include "lib/cli/options.h"
-#include "lib/lattice/heatbath.h"
+#include "lib/jobs/heatbath.h"
 
 static struct chain chain = {
     .beta = -1, .colors = 3, .thermalise = -1, .separation = -1, .overrelax = -1, .count = 1};

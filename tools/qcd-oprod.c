@@ -1,5 +1,5 @@
 #include "lib/cli/options.h"
-#include "lib/lattice/oprod.h"
+#include "lib/jobs/oprod.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 #include "lib/cli/options.h"
-#include "lib/local/reunit.h"
+#include "lib/jobs/reunit.h"
 
 static struct projection_args projection;
 static bool check;

@@ -1,5 +1,5 @@
 #include "lib/cli/options.h"
-#include "lib/local/update.h"
+#include "lib/jobs/update.h"
 
 #include <math.h>
 

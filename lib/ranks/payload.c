@@ -1,7 +1,7 @@
 #include "lib/ranks/payload.h"
 
 #include <limits.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -45,8 +45,9 @@ bool payload_move(const struct lattice *box, const struct split *split, void *fi
                   struct move *move)
 {
     char path[PATH_MAX] = "";
-    if (move && path_of(move))
-        snprintf(path, sizeof path, "%s", path_of(move));
+    /* In full, since ranks may start in other folders, and Open MPI fails on a one-letter name. */
+    if (move && (!path_of(move) || !realpath(path_of(move), path)))
+        path[0] = '\0';
     world_share(path, sizeof path);
     struct pieces pieces;
     bool moved = pieces_open(&pieces, box, split, field, move);

@@ -1,6 +1,6 @@
 /* Projects links on to the group, or reports how far from it they are. */
-#ifndef LIB_LOCAL_REUNIT_H
-#define LIB_LOCAL_REUNIT_H
+#ifndef LIB_JOBS_REUNIT_H
+#define LIB_JOBS_REUNIT_H
 
 #include "lib/stream/settings.h"
 

@@ -1,6 +1,6 @@
 /* A Markov chain of quenched configurations of the Wilson action. */
-#ifndef LIB_LATTICE_HEATBATH_H
-#define LIB_LATTICE_HEATBATH_H
+#ifndef LIB_JOBS_HEATBATH_H
+#define LIB_JOBS_HEATBATH_H
 
 #include "lib/stream/settings.h"
 

@@ -1,6 +1,6 @@
 /* A file with a row "C1 C3" for each vector of an outer product. */
-#ifndef LIB_LATTICE_WEIGHTS_H
-#define LIB_LATTICE_WEIGHTS_H
+#ifndef LIB_JOBS_WEIGHTS_H
+#define LIB_JOBS_WEIGHTS_H
 
 #include "lib/base/message.h"
 

@@ -1,6 +1,6 @@
 /* Writes random fields. */
-#ifndef LIB_LOCAL_NOISE_H
-#define LIB_LOCAL_NOISE_H
+#ifndef LIB_JOBS_NOISE_H
+#define LIB_JOBS_NOISE_H
 
 #include "lib/stream/settings.h"
 

@@ -1,6 +1,6 @@
 /* Writes every field again in another file format, and refuses to lose anything unasked. */
-#ifndef LIB_LOCAL_REFORMAT_H
-#define LIB_LOCAL_REFORMAT_H
+#ifndef LIB_JOBS_REFORMAT_H
+#define LIB_JOBS_REFORMAT_H
 
 #include "lib/stream/settings.h"
 

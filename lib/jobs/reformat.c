@@ -1,4 +1,4 @@
-#include "lib/local/reformat.h"
+#include "lib/jobs/reformat.h"
 
 #include "lib/stream/filter.h"
 

@@ -1,9 +1,9 @@
-#include "lib/lattice/oprod.h"
+#include "lib/jobs/oprod.h"
 
 #include "lib/format/scidac.h"
 #include "lib/format/xml.h"
+#include "lib/jobs/weights.h"
 #include "lib/lattice/lattice.h"
-#include "lib/lattice/weights.h"
 #include "lib/stream/filter.h"
 
 #include <inttypes.h>

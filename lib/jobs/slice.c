@@ -1,4 +1,4 @@
-#include "lib/local/slice.h"
+#include "lib/jobs/slice.h"
 
 #include "lib/stream/filter.h"
 

@@ -1,4 +1,4 @@
-#include "lib/local/convert.h"
+#include "lib/jobs/convert.h"
 
 #include "lib/stream/filter.h"
 

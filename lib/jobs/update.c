@@ -1,4 +1,4 @@
-#include "lib/local/update.h"
+#include "lib/jobs/update.h"
 
 #include "lib/stream/filter.h"
 

@@ -1,4 +1,4 @@
-#include "lib/local/noise.h"
+#include "lib/jobs/noise.h"
 
 #include "lib/stream/pump.h"
 

@@ -2,8 +2,8 @@
  *
  * Vectors wait in batches, so that the sums are read and written once for each batch.
  */
-#ifndef LIB_LATTICE_OPROD_H
-#define LIB_LATTICE_OPROD_H
+#ifndef LIB_JOBS_OPROD_H
+#define LIB_JOBS_OPROD_H
 
 #include "lib/stream/settings.h"
 

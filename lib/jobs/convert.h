@@ -1,6 +1,6 @@
 /* Writes every field again in the precision of --to. */
-#ifndef LIB_LOCAL_CONVERT_H
-#define LIB_LOCAL_CONVERT_H
+#ifndef LIB_JOBS_CONVERT_H
+#define LIB_JOBS_CONVERT_H
 
 #include "lib/stream/settings.h"
 

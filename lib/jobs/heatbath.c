@@ -1,4 +1,4 @@
-#include "lib/lattice/heatbath.h"
+#include "lib/jobs/heatbath.h"
 
 #include "lib/base/progress.h"
 #include "lib/lattice/links.h"

@@ -1,4 +1,4 @@
-#include "lib/local/reunit.h"
+#include "lib/jobs/reunit.h"
 
 #include "lib/stream/faults.h"
 #include "lib/stream/filter.h"

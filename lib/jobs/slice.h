@@ -1,6 +1,6 @@
 /* Picks fields out of a stream, spins out of a fermion field, or one parity. */
-#ifndef LIB_LOCAL_SLICE_H
-#define LIB_LOCAL_SLICE_H
+#ifndef LIB_JOBS_SLICE_H
+#define LIB_JOBS_SLICE_H
 
 #include "lib/base/indices.h"
 #include "lib/stream/settings.h"

@@ -1,6 +1,6 @@
 /* U <- exp(i step P) U, with one field of momenta for each gauge field of the stream. */
-#ifndef LIB_LOCAL_UPDATE_H
-#define LIB_LOCAL_UPDATE_H
+#ifndef LIB_JOBS_UPDATE_H
+#define LIB_JOBS_UPDATE_H
 
 #include "lib/stream/settings.h"
 

@@ -1,4 +1,4 @@
-#include "lib/lattice/weights.h"
+#include "lib/jobs/weights.h"
 
 #include "lib/base/rows.h"
 

@@ -1,0 +1,90 @@
+#!/usr/bin/env bats
+# Building and installing as users do. The slow builds run only with QCD_TEST_BUILDS=1, as in CI.
+
+load common
+
+setup() {
+    unset MAKEFLAGS MAKELEVEL CFLAGS MPI LIME NVCC BUILD_FLAGS
+    set -o pipefail
+    # Not under Bats's own directory, which another user cannot enter.
+    home=$(mktemp -d)
+    cd "$home" || return
+}
+
+teardown() {
+    rm -rf "$home"
+}
+
+need_builds() {
+    [[ -n ${QCD_TEST_BUILDS:-} ]] || skip "slow: set QCD_TEST_BUILDS=1"
+}
+
+need_checkout() {
+    git -C "$ROOT" rev-parse HEAD &>/dev/null || skip "not a git checkout"
+}
+
+# as_user SCRIPT: with no root, no nvcc on PATH and an empty home.
+as_user() {
+    local drop=()
+    if ((EUID == 0)); then
+        chown -R nobody "$home"
+        drop=(setpriv --reuid nobody --regid nogroup --clear-groups)
+    fi
+    "${drop[@]}" env -i HOME="$home" PATH=/usr/bin:/bin bash -e -o pipefail -c "$1"
+}
+
+# The README's first block of commands installs, and its second is a pipeline.
+readme_block() {
+    awk -v wanted="$1" '/^```/ { inside = !inside; block += inside; next } inside && block == wanted' "$ROOT/README.md"
+}
+
+installs_and_runs() {
+    as_user "cd qcd-tools*/ && export MAKEFLAGS=-sj$(nproc) LIBDEFLATE= CC=$1 && $(readme_block 1)
+        cd ~ && $(readme_block 2)" >report
+    grep -q '^t0 ' report
+    .local/bin/qcd-info --version | grep -c -e 'CUDA: none' -e 'CRC-32: zlib' | grep -qx 2
+    [[ -f .local/share/man/man7/qcd-tools.7 && -f .local/share/bash-completion/completions/qcd-wflow ]]
+}
+
+@test "install: from the tarball, with gcc" {
+    need_builds
+    need_checkout
+    make -s -C "$ROOT" dist BUILD="$home/made" NVCC=
+    tar xf made/qcd-tools-*.tar.gz
+    installs_and_runs gcc
+}
+
+@test "install: from a clone, with clang, and uninstall" {
+    need_builds
+    need_checkout
+    need_program clang
+    git clone -q "file://$ROOT" qcd-tools
+    installs_and_runs clang
+    as_user "cd qcd-tools && export MAKEFLAGS=-s LIBDEFLATE= CC=clang && make install DESTDIR=~/stage PREFIX=/opt/qcd &&
+        test -x ~/stage/opt/qcd/bin/qcd-wflow && make uninstall DESTDIR=~/stage PREFIX=/opt/qcd"
+    [[ -z $(find stage ! -type d) ]]
+}
+
+@test "install: cross-compiled for aarch64, it flows to the same field" {
+    need_builds
+    need_program aarch64-linux-gnu-gcc
+    need_program qemu-aarch64
+    echo '#include <zlib.h>
+        int main(void) { return !zlibVersion(); }' | aarch64-linux-gnu-gcc -x c - -lz || skip "no zlib for aarch64"
+    make -s -j"$(nproc)" -C "$ROOT" CC=aarch64-linux-gnu-gcc NVCC= BUILD="$home/arm" "$home/arm/bin/qcd-wflow"
+    gauge 4x3x5x6 >in
+    flow=(--time 0.1 --step 0.05 --action zeuthen in)
+    qemu-aarch64 arm/bin/qcd-wflow "${flow[@]}" >arm.ildg
+    same_fields arm.ildg <(qcd-wflow "${flow[@]}") 1e-13
+}
+
+@test "install: a missing dependency is named with its package" {
+    run -2 make -C "$ROOT" BUILD="$home/b" NVCC= CC=no-such-cc
+    [[ $output == *'C compiler'*gcc* ]]
+    mkdir include
+    echo '#error absent' >include/zlib.h
+    run -2 make -C "$ROOT" BUILD="$home/b" NVCC= LIBDEFLATE= CPPFLAGS="-I$home/include"
+    [[ $output == *zlib1g-dev* ]]
+    run -2 make -C "$ROOT" BUILD="$home/b" NVCC= MPI=1 MPICC=no-such-mpicc
+    [[ $output == *libopenmpi-dev* ]]
+}

@@ -1,0 +1,101 @@
+#!/usr/bin/env bats
+# The manual is true: its examples run, and it lists the options that --help does.
+
+load common
+
+setup_file() {
+    qcd-heatbath --beta 5.7 --lattice 6x6x6x6 --seed 1 --thermalise 30 --separation 3 --count 6 \
+        --out-dir "$BATS_FILE_TMPDIR/cfg"
+}
+
+# The files that examples take for granted.
+lay_out_files() {
+    cp -r "$BATS_FILE_TMPDIR/cfg" .
+    cp cfg/cfg_000030.ildg cfg.ildg
+}
+
+# blocks PAGE: the literal blocks of its EXAMPLES, each ended by a NUL.
+blocks() {
+    awk '/^\.Sh/ { examples = $2 == "EXAMPLES" } /^\.Ed/ && inside { inside = 0; printf "%c", 0 }
+        inside { print } /^\.Bd -literal/ { inside = examples }' "$1" | sed 's/\\e/\\/g; s/\\&//g'
+}
+
+options_in_page() {
+    grep -E '^\.(It )?Fl ' | grep -oE 'Fl -[a-z0-9-]+' | sed 's/Fl /-/' | sort -u
+}
+
+@test "manual: every example runs" {
+    for page in "$ROOT"/man/*.[17]; do
+        mkdir "${page##*/}"
+        cd "${page##*/}"
+        lay_out_files
+        count=0
+        while IFS= read -r -d '' example; do
+            [[ $example == '# Makefile'* ]] || bash -e -o pipefail -c "$example" </dev/null >/dev/null ||
+                { echo "in $page: $example" && false; }
+            count=$((count + 1))
+        done < <(blocks "$page")
+        ((count > 0))
+        cd ..
+    done
+}
+
+@test "manual: --help and the pages name the same options" {
+    sed -n '/^\.Sh OPTIONS/,/^\.Sh ENVIRONMENT/p' "$ROOT/man/qcd-tools.7" | options_in_page >shared
+    for tool in "$BUILD"/bin/*; do
+        "$tool" --help | sed -n 's/^ *\(-., \)\{0,1\}\(--[^ ]*\).*/\2/p' | sort >in-help
+        options_in_page <"$ROOT/man/${tool##*/}.1" >in-page
+        diff <(comm -23 in-help shared) <(comm -23 in-page shared)
+        grep -q '^\.Sh EXIT STATUS' "$ROOT/man/${tool##*/}.1"
+        grep -q "Xr ${tool##*/} 1" "$ROOT/man/qcd-tools.7"
+        cat in-help >>all
+    done
+    [[ -z $(comm -23 shared <(sort -u all)) ]]
+}
+
+write_makefile() {
+    lay_out_files
+    blocks "$ROOT/man/qcd-tools.7" | grep -z '^# Makefile' | tr -d '\0' >Makefile
+    unset MAKEFLAGS MAKELEVEL
+}
+
+@test "manual: the archive's Makefile runs in parallel, and resumes after a kill" {
+    write_makefile
+    setsid make -s -j2 &
+    until compgen -G 'tables/*.tsv' >/dev/null; do sleep 0.01; done
+    kill -KILL -- -$! || true
+    wait || true
+    first=$(compgen -G 'tables/*.tsv' | head -n 1)
+    touch -r "$first" stamp
+    make -s -j3 OMP_NUM_THREADS=1
+    [[ ! $first -nt stamp ]]
+    qcd-wflow --until w0 --table - cfg/*.ildg | qcd-scale -q --json >direct.json
+    near "$(jq .t0.value scale.json)" "$(jq .t0.value direct.json)" 1e-12
+}
+
+@test "manual: the archive's Makefile gives each job a GPU of its own" {
+    write_makefile
+    mkdir fake
+    cat >fake/qcd-wflow <<END
+#!/bin/sh
+mkdir "busy-\$2" || exit 1
+echo "\$2" >>used
+sleep 0.3
+rmdir "busy-\$2"
+shift 2
+exec "$BUILD/bin/qcd-wflow" "\$@"
+END
+    chmod +x fake/qcd-wflow
+    PATH=$PWD/fake:$PATH make -s -j4 GPUS=2
+    [[ $(sort -u used | paste -s -d ' ') == 'gpu:0 gpu:1' && -s scale.json ]]
+}
+
+@test "completion: offers every tool its options and their choices" {
+    # shellcheck source=../tools/completion.bash
+    source "$ROOT/tools/completion.bash"
+    for tool in "$BUILD"/bin/*; do complete -p "${tool##*/}"; done
+    _qcd_tools qcd-wflow --an qcd-wflow
+    [[ ${COMPREPLY[*]} == --anisotropy ]]
+    _qcd_tools qcd-wflow g --device
+    [[ ${COMPREPLY[*]} == gpu ]]
+}
