@@ -25,9 +25,11 @@ typedef void site_launcher(const struct site_job *job);
 /* The kernels on resident fields, for one group and one arithmetic. */
 struct stencil_launcher {
     struct tiling tiling;
+    int (*workers)(void); /* how many towers are climbed at a time */
     void (*run)(const struct layout *layout, const struct stencil_job *job);
     void (*collect)(const struct layout *layout, const struct tally_job *job);
     void (*transfer)(const struct layout *layout, const struct transfer_job *job);
+    void (*pack)(const struct layout *layout, const struct pack_job *job);
 };
 
 struct backend {

@@ -49,15 +49,15 @@ static void cut_into_lanes(struct layout *layout, int lanes)
 
 /* The shape that covers a time slice with the fewest tiles; among those, long rows and then the
  * least surface. */
-static void shape_tiles(struct layout *layout, const struct tiling *tiling)
+static int tile_shape(const struct layout *layout, const struct tiling *tiling)
 {
     const int bits = __builtin_ctz((unsigned)tiling->tile_cells);
     if (tiling->row_cells == 0) {
-        layout->tile_bits[0] = (int)fmin(bits, ceil(log2(layout->local[0])));
-        layout->tile_bits[1] = (int)fmin(bits - layout->tile_bits[0], ceil(log2(layout->local[1])));
-        layout->tile_bits[2] = bits - layout->tile_bits[0] - layout->tile_bits[1];
-        return;
+        const int x = (int)fmin(bits, ceil(log2(layout->local[0])));
+        const int y = (int)fmin(bits - x, ceil(log2(layout->local[1])));
+        return SHAPE(x, y, bits - x - y);
     }
+    int best = 0;
     double least = INFINITY;
     for (int x = 0; x <= bits; x++)
         for (int y = 0; x + y <= bits; y++) {
@@ -71,9 +71,29 @@ static void shape_tiles(struct layout *layout, const struct tiling *tiling)
             double cost = tiles * (1 + 0.05 * surface + 0.1 * short_rows);
             if (cost < least) {
                 least = cost;
-                memcpy(layout->tile_bits, shape, sizeof shape);
+                best = SHAPE(shape[0], shape[1], shape[2]);
             }
         }
+    return best;
+}
+
+static int tiles_in_slice(const struct cover *cover)
+{
+    return cover->along[0] * cover->along[1] * cover->along[2];
+}
+
+static struct cover cover_of_shape(const struct layout *layout, int shape)
+{
+    struct cover cover = {.shape = shape};
+    for (int d = 0; d < 3; d++)
+        cover.along[d] = divide_up(layout->local[d], 1 << SHAPE_BITS(shape, d));
+    return cover;
+}
+
+/* Enough for either list. */
+static size_t list_length(const struct layout *layout)
+{
+    return (size_t)layout->slice_tiles * (size_t)layout->dims[3];
 }
 
 static int hop_count(const struct layout *layout)
@@ -93,13 +113,14 @@ bool layout_plan(struct layout *layout, const int dims[4], const int halo[4],
     memcpy(layout->dims, dims, sizeof layout->dims);
     memcpy(layout->halo, halo, sizeof layout->halo);
     cut_into_lanes(layout, tiling->lanes);
-    shape_tiles(layout, tiling);
 
     int64_t cells = 1;
     int hops = 0, homes = 0;
     for (int d = 0; d < 4; d++) {
         layout->stride[d] = (int)cells;
-        cells *= layout->local[d] + 2 * halo[d];
+        /* Halos must not push the rows off their alignment. */
+        const int unit = d == 0 && halo[0] > 0 && tiling->row_cells > 0 ? tiling->row_cells : 1;
+        cells *= (int64_t)divide_up(layout->local[d] + 2 * halo[d], unit) * unit;
         layout->hop_start[d] = hops + MAX_HOP;
         hops += HOPS * layout->local[d];
         layout->home_start[d] = homes + halo[d];
@@ -110,12 +131,11 @@ bool layout_plan(struct layout *layout, const int dims[4], const int halo[4],
         return false;
     layout->has_idle_lanes =
         cells * tiling->lanes != (int64_t)dims[0] * dims[1] * dims[2] * dims[3];
-    layout->tile_count = dims[3];
-    for (int d = 0; d < 3; d++) {
-        layout->tiles_along[d] = divide_up(layout->local[d], 1 << layout->tile_bits[d]);
-        layout->tile_count *= layout->tiles_along[d];
-    }
-    layout->table_bytes = (size_t)layout->tile_count * sizeof(struct tile) +
+    layout->tiles = cover_of_shape(layout, tile_shape(layout, tiling));
+    layout->towers = cover_of_shape(layout, TOWER_SHAPE);
+    layout->slice_tiles =
+        (int)fmax(tiles_in_slice(&layout->tiles), tiles_in_slice(&layout->towers));
+    layout->table_bytes = 2 * list_length(layout) * sizeof(struct tile) +
                           (size_t)homes * sizeof(struct home) +
                           (size_t)hops * (sizeof(int32_t) + sizeof(struct lane_hop));
     return true;
@@ -123,8 +143,9 @@ bool layout_plan(struct layout *layout, const int dims[4], const int halo[4],
 
 void layout_move(struct layout *layout, const void *tables)
 {
-    layout->tiles = tables;
-    layout->homes = (const struct home *)(layout->tiles + layout->tile_count);
+    layout->tiles.list = tables;
+    layout->towers.list = layout->tiles.list + list_length(layout);
+    layout->homes = (const struct home *)(layout->towers.list + list_length(layout));
     layout->hops = (const int32_t *)(layout->homes + home_count(layout));
     layout->lane_hops = (const struct lane_hop *)(layout->hops + hop_count(layout));
 }
@@ -181,11 +202,11 @@ static struct lane_hop hop_of(const struct layout *layout, int lanes, int d, int
     return hop;
 }
 
-static bool touches_border(const struct layout *layout, const struct tile *tile)
+static bool touches_border(const struct layout *layout, int shape, const struct tile *tile)
 {
     for (int d = 0; d < 4; d++) {
         const int halo = layout->halo[d], first = tile->corner[d];
-        const int end = first + (d < 3 ? 1 << layout->tile_bits[d] : 1);
+        const int end = first + (d < 3 ? 1 << SHAPE_BITS(shape, d) : tile->slices);
         const int last_cell = (layout->dims[d] - 1) % layout->local[d];
         if (halo > 0 && (first < halo || end > last_cell + 1 - halo))
             return true;
@@ -193,11 +214,20 @@ static bool touches_border(const struct layout *layout, const struct tile *tile)
     return false;
 }
 
+static struct tile tile_at(int shape, int x, int y, int z, int t, int slices)
+{
+    return (struct tile){{(uint16_t)(x << SHAPE_BITS(shape, 0)),
+                          (uint16_t)(y << SHAPE_BITS(shape, 1)),
+                          (uint16_t)(z << SHAPE_BITS(shape, 2)), (uint16_t)t},
+                         slices};
+}
+
 /* Columns of tiles are followed through all of time, so that the neighbours in t stay cached. */
 static int list_tiles(const struct layout *layout, const struct tiling *tiling, bool border,
                       struct tile *tiles)
 {
-    const int nx = layout->tiles_along[0], ny = layout->tiles_along[1], nz = layout->tiles_along[2];
+    const int shape = layout->tiles.shape, *along = layout->tiles.along;
+    const int nx = along[0], ny = along[1], nz = along[2];
     const int rows = divide_up(tiling->column_cells, (int64_t)nx * tiling->tile_cells);
     const int column_y = rows < ny ? divide_up(ny, divide_up(ny, rows)) : ny;
     const int column_z = rows < ny ? 1 : rows / ny;
@@ -207,21 +237,60 @@ static int list_tiles(const struct layout *layout, const struct tiling *tiling, 
             for (int t = 0; t < layout->dims[3]; t++)
                 for (int i = 0; i < nx * column_y * column_z; i++) {
                     const int y = y0 + i / nx % column_y, z = z0 + i / nx / column_y;
-                    const struct tile tile = {{(uint16_t)(i % nx << layout->tile_bits[0]),
-                                               (uint16_t)(y << layout->tile_bits[1]),
-                                               (uint16_t)(z << layout->tile_bits[2]), (uint16_t)t}};
-                    if (y < ny && z < nz && touches_border(layout, &tile) == border)
+                    const struct tile tile = tile_at(shape, i % nx, y, z, t, 1);
+                    if (y < ny && z < nz && touches_border(layout, shape, &tile) == border)
                         tiles[count++] = tile;
                 }
     return count;
 }
 
-void layout_fill(struct layout *layout, const struct tiling *tiling, void *tables)
+/* Towers also end where the border in time does. */
+static int list_towers(const struct layout *layout, bool border, int height, struct tile *towers)
+{
+    const int *along = layout->towers.along, halo = layout->halo[3], extent = layout->dims[3];
+    int count = 0;
+    for (int t = 0, slices = 0; t < extent; t += slices) {
+        const int end = t < halo ? halo : t < extent - halo ? extent - halo : extent;
+        slices = end - t < height ? end - t : height;
+        for (int i = 0; i < tiles_in_slice(&layout->towers); i++) {
+            const struct tile tower = tile_at(TOWER_SHAPE, i % along[0], i / along[0] % along[1],
+                                              i / along[0] / along[1], t, slices);
+            if (touches_border(layout, TOWER_SHAPE, &tower) == border)
+                towers[count++] = tower;
+        }
+    }
+    return count;
+}
+
+/* High towers leave workers idle at the end; low ones repeat more of the slice below them. */
+static int list_best_towers(const struct layout *layout, bool border, int workers,
+                            struct tile *towers)
+{
+    const double start_slices = 0.3;
+    double least = INFINITY;
+    int best = 1;
+    for (int height = 1; height <= 32; height++) {
+        const int rounds = divide_up(list_towers(layout, border, height, towers), workers);
+        if (rounds * (height + start_slices) < least) {
+            least = rounds * (height + start_slices);
+            best = height;
+        }
+    }
+    return list_towers(layout, border, best, towers);
+}
+
+void layout_fill(struct layout *layout, const struct tiling *tiling, int workers, void *tables)
 {
     layout_move(layout, tables);
-    struct tile *tiles = tables;
-    layout->border_tiles = list_tiles(layout, tiling, true, tiles);
-    list_tiles(layout, tiling, false, tiles + layout->border_tiles);
+    struct cover *tiles = &layout->tiles, *towers = &layout->towers;
+    for (int border = 1; border >= 0; border--) {
+        tiles->border_count = tiles->count;
+        towers->border_count = towers->count;
+        tiles->count +=
+            list_tiles(layout, tiling, border, (struct tile *)tiles->list + tiles->count);
+        towers->count +=
+            list_best_towers(layout, border, workers, (struct tile *)towers->list + towers->count);
+    }
 
     struct home *homes = (struct home *)layout->homes;
     int32_t *hops = (int32_t *)layout->hops;

@@ -24,9 +24,24 @@ struct tiling {
     int cell_block;   /* storage is a multiple of this many cells */
 };
 
-/* The cell at a tile's lowest corner. */
-struct __attribute__((aligned(8))) tile {
-    uint16_t corner[4];
+/* A shape holds log2 of a tile's extents in x, y and z. */
+#define SHAPE(x, y, z) ((x) | (y) << 4 | (z) << 8)
+#define SHAPE_BITS(shape, d) ((shape) >> 4 * (d)&15)
+
+/* A tower is a tile of 8 x 4 x 4 cells that extends over several time slices. */
+enum { TOWER_SHAPE = SHAPE(3, 2, 2), TOWER_CELLS = 128 };
+
+struct __attribute__((aligned(16))) tile {
+    uint16_t corner[4]; /* its lowest cell */
+    int slices;
+};
+
+/* Tiles of one shape that cover the lattice, in the order in which they are visited. */
+struct cover {
+    int shape, along[3];
+    int count;
+    int border_count; /* the first tiles, which hold every site whose stencil reaches a halo */
+    const struct tile *list;
 };
 
 /* What a hop does to the lanes. Sorted, so that two hops together count as the larger. */
@@ -50,13 +65,11 @@ struct layout {
     int stride[4]; /* in cells */
     int64_t cells;
     bool has_idle_lanes;
-    int tile_bits[3]; /* log2 of a tile's extents */
-    int tiles_along[3], tile_count;
-    int border_tiles; /* the first tiles, which hold every site whose stencil reaches a halo */
+    struct cover tiles, towers;
+    int slice_tiles; /* the most that either has in one slice */
     /* Where direction d starts in the tables: its hop n from coordinate c is entry
      * hop_start[d] + HOPS c + n, and the home of coordinate g is entry home_start[d] + g. */
     int hop_start[4], home_start[4];
-    const struct tile *tiles;
     const int32_t *hops; /* in cells */
     const struct lane_hop *lane_hops;
     const struct home *homes;
@@ -67,8 +80,9 @@ struct layout {
 bool layout_plan(struct layout *layout, const int dims[4], const int halo[4],
                  const struct tiling *tiling);
 
-/* Writes the tables into a block of host memory, and points the layout at them. */
-void layout_fill(struct layout *layout, const struct tiling *tiling, void *tables);
+/* Writes the tables into a block of host memory, and points the layout at them. The towers
+ * are as high as suits `workers` of them being climbed at a time. */
+void layout_fill(struct layout *layout, const struct tiling *tiling, int workers, void *tables);
 
 /* Where a site lies. Its coordinates may reach into the halo. */
 struct home layout_home(const struct layout *layout, const int x[4]);

@@ -20,16 +20,23 @@ INLINE int hop_entry(site x, int d, int n)
     return x.layout->hop_start[d] + HOPS * coordinate(x, d) + n;
 }
 
-/* Cell i of a tile. False if that lies outside the lattice. */
-INLINE bool site_in_tile(const struct layout *layout, struct tile tile, int i, site *x)
+INLINE site later(site x, int slices)
+{
+    x.coordinates += (uint64_t)slices << 48;
+    x.cell += slices * x.layout->stride[3];
+    return x;
+}
+
+/* Cell i of a tile's lowest slice. False if that lies outside the lattice. */
+INLINE bool site_in_tile(const struct layout *layout, int shape, struct tile tile, int i, site *x)
 {
     x->layout = layout;
     x->coordinates = (uint64_t)tile.corner[3] << 48;
     x->cell = tile.corner[3] * layout->stride[3];
     bool inside = true;
     FOR_UNROLLED (d, 3) {
-        const int c = tile.corner[d] + (i & ((1 << layout->tile_bits[d]) - 1));
-        i >>= layout->tile_bits[d];
+        const int c = tile.corner[d] + (i & ((1 << SHAPE_BITS(shape, d)) - 1));
+        i >>= SHAPE_BITS(shape, d);
         inside &= c < layout->local[d];
         x->coordinates |= (uint64_t)c << 16 * d;
         x->cell += c * layout->stride[d];

@@ -19,16 +19,19 @@ enum tally {
     TALLIES,
 };
 
+/* X(name, function, whether it ends a stage) for the stencils that run on towers. */
+#define TOWER_STENCILS(X)                             \
+    X(STENCIL_WILSON_STAGE, wilson_stage, true)       \
+    X(STENCIL_RECTANGLE_STAGE, rectangle_stage, true) \
+    X(STENCIL_RECTANGLE_FORCE, store_rectangle_force, false)
+
 /* X(name, function, independent parts of one site, its first tally, how many it has) */
-#define STENCILS(X)                                                 \
-    X(STENCIL_WILSON_STAGE, wilson_stage, 4, TALLY_FORCE2, 3)       \
-    X(STENCIL_LINK_PAIRS, link_pairs, 4, 0, 0)                      \
-    X(STENCIL_PAIR_FORCE, pair_force, 4, 0, 0)                      \
-    X(STENCIL_RECTANGLE_STAGE, rectangle_stage, 4, TALLY_FORCE2, 3) \
-    X(STENCIL_RECTANGLE_FORCE, store_rectangle_force, 4, 0, 0)      \
-    X(STENCIL_ZEUTHEN_STAGE, zeuthen_stage, 4, TALLY_FORCE2, 3)     \
-    X(STENCIL_LEAVES, store_leaves, 3, TALLY_PLAQUETTE_S, 2)        \
-    X(STENCIL_CLOVERS, add_clovers, 3, TALLY_ENERGY_S, 3)           \
+#define STENCILS(X)                                             \
+    X(STENCIL_LINK_PAIRS, link_pairs, 4, 0, 0)                  \
+    X(STENCIL_PAIR_FORCE, pair_force, 4, 0, 0)                  \
+    X(STENCIL_ZEUTHEN_STAGE, zeuthen_stage, 4, TALLY_FORCE2, 3) \
+    X(STENCIL_LEAVES, store_leaves, 3, TALLY_PLAQUETTE_S, 2)    \
+    X(STENCIL_CLOVERS, add_clovers, 3, TALLY_ENERGY_S, 3)       \
     X(STENCIL_IMPROVED_CHARGE, improved_charge, 3, TALLY_IMPROVED_CHARGE, 1)
 
 /* Those that exist in double arithmetic only. */
@@ -36,8 +39,13 @@ enum tally {
     X(STENCIL_HEATBATH, heatbath_link, 1, 0, 0) \
     X(STENCIL_OUTER, add_outer_products, 4, 0, 0)
 
-#define STENCIL_NAME(name, function, parts, first, count) name,
-enum stencil { STENCILS(STENCIL_NAME) DOUBLE_STENCILS(STENCIL_NAME) };
+#define STENCIL_NAME(name, ...) name,
+enum stencil { TOWER_STENCILS(STENCIL_NAME) STENCILS(STENCIL_NAME) DOUBLE_STENCILS(STENCIL_NAME) };
+
+static inline const struct cover *cover_for(const struct layout *layout, enum stencil stencil)
+{
+    return stencil < STENCIL_LINK_PAIRS ? &layout->towers : &layout->tiles;
+}
 
 /* One stage of a low-storage integrator: X <- a Z + b X, U <- exp(X) U. */
 struct stage_args {
@@ -75,15 +83,16 @@ struct outer_args {
 
 struct stencil_job {
     enum stencil stencil;
-    int first_tile, tile_count;
+    int first_tile, tile_count; /* in the stencil's cover */
     const void *links;
     const void *pairs;                    /* from STENCIL_LINK_PAIRS */
     const void *pair_force;               /* from STENCIL_PAIR_FORCE */
     const void *force;                    /* from STENCIL_RECTANGLE_FORCE */
     const void *vectors[OUTER_BATCH / 4]; /* one in each slot */
     void *out;
+    void *own_force; /* from STENCIL_PAIR_FORCE too, and not read at the neighbours */
     void *leaves[2]; /* from STENCIL_LEAVES: the spatial planes and the temporal ones */
-    double *tallies; /* TALLIES for each tile of the layout; NULL if they are not wanted */
+    double *tallies; /* TALLIES for slice_tiles of each slice; NULL if they are not wanted */
     struct action_args action;
     struct stage_args stage;
     struct heatbath_args heatbath;
@@ -96,17 +105,22 @@ struct tally_job {
     double (*slices)[TALLIES];
 };
 
-/* Moves some slots of `count` sites between a field and a buffer: of each slot, as many reals as
- * both have room for. */
+/* Moves some slots of `count` sites between a field and a buffer of doubles: of each slot, as many
+ * reals as both have room for. */
 struct transfer_job {
     bool fills_field;
     void *field, *buffer;
-    /* The sites listed here, in the field's own arithmetic; or if NULL, those from `first` on in
-     * natural order, as doubles. */
-    const struct home *homes;
-    int64_t first;
+    int64_t first; /* site, in natural order */
     int count, first_slot, slots;
     int slot_reals, buffer_reals;
+};
+
+/* Copies the listed sites of a field of links or of the algebra to a buffer, or back. */
+struct pack_job {
+    bool fills_field;
+    void *field, *buffer;
+    const struct home *homes;
+    int count, slot_reals;
 };
 
 #endif

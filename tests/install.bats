@@ -4,7 +4,7 @@
 load common
 
 setup() {
-    unset MAKEFLAGS MAKELEVEL CFLAGS MPI LIME NVCC BUILD_FLAGS
+    unset MAKEFLAGS MAKELEVEL CFLAGS MPI LIME  NVCC
     set -o pipefail
     # Not under Bats's own directory, which another user cannot enter.
     home=$(mktemp -d)
@@ -41,7 +41,7 @@ readme_block() {
 installs_and_runs() {
     as_user "cd qcd-tools*/ && export MAKEFLAGS=-sj$(nproc) LIBDEFLATE= CC=$1 && $(readme_block 1)
         cd ~ && $(readme_block 2)" >report
-    grep -q '^t0 ' report
+    grep -q '^t0/' report
     .local/bin/qcd-info --version | grep -c -e 'CUDA: none' -e 'CRC-32: zlib' | grep -qx 2
     [[ -f .local/share/man/man7/qcd-tools.7 && -f .local/share/bash-completion/completions/qcd-wflow ]]
 }

@@ -6,12 +6,21 @@ load common
 setup_file() {
     qcd-heatbath --beta 5.7 --lattice 6x6x6x6 --seed 1 --thermalise 30 --separation 3 --count 6 \
         --out-dir "$BATS_FILE_TMPDIR/cfg"
+    for replica in a b; do
+        mkdir "$BATS_FILE_TMPDIR/$replica"
+        qcd-heatbath --beta 5.5 --lattice 4x4x4x4 --seed $((16#$replica)) --separation 1 --count 55 |
+            qcd-wflow -q --until w0 --table "$BATS_FILE_TMPDIR/$replica/flow.tsv" >/dev/null
+    done
 }
 
 # The files that examples take for granted.
 lay_out_files() {
     cp -r "$BATS_FILE_TMPDIR/cfg" .
     cp cfg/cfg_000030.ildg cfg.ildg
+    cp cfg.ildg old.ildg
+    qcd-convert-format --format nersc --out-dir nersc cfg/*
+    qcd-convert-format --format openqcd cfg.ildg -o run1n40
+    cp -r "$BATS_FILE_TMPDIR"/[ab] .
 }
 
 # blocks PAGE: the literal blocks of its EXAMPLES, each ended by a NUL.

@@ -28,7 +28,7 @@ same_on() {
         -o many.ildg "${@:2}" in </dev/null
     same_fields one.ildg many.ildg "${BOUND:-1e-13}"
     same_tables one.tsv many.tsv 1e-12
-    same_tables one.slices many.slices 1e-10
+    same_tables one.slices many.slices 1e-9 # sums over hundreds of sites
     qcd-info many.ildg >/dev/null
 }
 

@@ -122,6 +122,22 @@ INLINE void store_own(const real *from, int count, void *field, site x, int mu)
         to[k] = from[k];
 }
 
+/* A board is [slot][real][lane]. Gaps keep the planes of one cell out of each other's cache sets.
+ */
+#define BOARD_REALS(slots, count) (((slots) + (slots) / TOWER_CELLS) * (count))
+
+INLINE void store_slot(const real *from, int count, void *board, int slot)
+{
+    FOR_UNROLLED (k, count)
+        ((real *)board)[BOARD_REALS(slot, count) + k] = from[k];
+}
+
+INLINE void load_slot(real *to, int count, const void *board, int slot)
+{
+    FOR_UNROLLED (k, count)
+        to[k] = ((const real *)board)[BOARD_REALS(slot, count) + k];
+}
+
 INLINE int lane_coordinate(site x, int d, int l)
 {
     return hop_along(x, d, 0)->coordinate[l];

@@ -18,7 +18,7 @@ void JOIN(sites, VARIANT)(const struct site_job *job)
     static void (*const functions[])(const struct site_job *, struct batching, int,
                                      double *) = {SITE_OPS(LIST_BATCH)};
     const struct batching batching = plan_batches(job);
-    _Alignas(VECTOR_BYTES) double areas[batching.areas * batching.area_reals];
+    _Alignas(VECTOR_BYTES) double areas[batching.total_reals];
     for (int batch = 0; batch * batching.sites < job->count; batch++)
         functions[job->op](job, batching, batch, areas);
 }

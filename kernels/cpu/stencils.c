@@ -10,31 +10,86 @@
 /* Three time slices of a column stay in L3, and a few rows in L2. */
 enum { TILE_CELLS = 32, COLUMN_CELLS = 32768 / VECTOR_BYTES };
 
+INLINE void add_tallies(double totals[TALLIES][LANES], const real *tallies, site x, int first,
+                        int count)
+{
+    FOR_UNROLLED (k, count) {
+        const real counted = choose(busy_lanes(x), tallies[first + k], splat(0));
+        for (int l = 0; l < LANES; l++)
+            totals[k][l] = tally_combine(first + k, totals[k][l], counted[l]);
+    }
+}
+
+INLINE void store_tallies(double *to, double totals[TALLIES][LANES], int first, int count)
+{
+    for (int k = 0; k < count; k++) {
+        for (int l = 1; l < LANES; l++)
+            totals[k][0] = tally_combine(first + k, totals[k][0], totals[k][l]);
+        to[first + k] = totals[k][0];
+    }
+}
+
 INLINE void run_tile(const struct layout *layout, const struct stencil_job *job, struct tile tile,
                      stencil_function *function, int parts, int first, int count)
 {
     double totals[TALLIES][LANES] = {{0}};
     for (int i = 0; i < TILE_CELLS; i++) {
         site x;
-        if (!site_in_tile(layout, tile, i, &x))
+        if (!site_in_tile(layout, layout->tiles.shape, tile, i, &x))
             continue;
         KEEP_LOOP
         for (int part = 0; part < parts; part++) {
             real tallies[TALLIES] = {0};
             function(job, x, part, tallies);
-            if (!job->tallies)
-                continue;
-            FOR_UNROLLED (k, count) {
-                const real counted = choose(busy_lanes(x), tallies[first + k], splat(0));
-                for (int l = 0; l < LANES; l++)
-                    totals[k][l] = tally_combine(first + k, totals[k][l], counted[l]);
-            }
+            if (job->tallies)
+                add_tallies(totals, tallies, x, first, count);
         }
     }
-    for (int k = 0; job->tallies && k < count; k++) {
-        for (int l = 1; l < LANES; l++)
-            totals[k][0] = tally_combine(first + k, totals[k][0], totals[k][l]);
-        tallies_of_tile(layout, job, tile)[first + k] = totals[k][0];
+    if (job->tallies)
+        store_tallies(tallies_of_tile(layout, job, &layout->tiles, tile, 0), totals, first, count);
+}
+
+/* One copy, so that a plaquette rounds alike wherever the towers are cut. */
+static __attribute__((noinline)) void post(board on, const void *links, const posting *postings,
+                                           int first, int end, int stride, int level)
+{
+    for (int entry = first; entry < end; entry += stride)
+        if (postings[entry].inside)
+            post_plaquette(on, links, postings[entry], level);
+}
+
+/* A cell gathers only from cells before it, so it posts and gathers while its links are in L1. */
+INLINE void climb_tower(const struct layout *layout, const struct stencil_job *job,
+                        struct tile tower, tower_function *function, bool rotates)
+{
+    real slots[BOARD_REALS(ENTRIES + TEMPORAL_ENTRIES, ALGEBRA_REALS)];
+    const board on = {slots, TEMPORAL_ENTRIES};
+    posting postings[ENTRIES];
+    for (int entry = 0; entry < ENTRIES; entry++)
+        postings[entry] = posting_of(layout, tower, entry);
+    post(on, job->links, postings, 0, TEMPORAL_ENTRIES, 1, -1);
+    for (int level = 0; level < tower.slices; level++) {
+        double totals[TALLIES][LANES] = {{0}};
+        post(on, job->links, postings, OWN_ENTRIES, ENTRIES, 1, level);
+        for (int cell = 0; cell < TOWER_CELLS; cell++) {
+            if (!postings[cell].inside)
+                continue;
+            post(on, job->links, postings, cell, OWN_ENTRIES, TOWER_CELLS, level);
+            const site x = later(postings[cell].x, level);
+
+            KEEP_LOOP
+            for (int mu = 0; mu < 4; mu++) {
+                real tallies[TALLIES] = {0};
+                const algebra exponent = function(job, x, mu, (storey){on, cell, level}, tallies);
+                if (rotates)
+                    rotate_link(job, x, mu, exponent);
+                if (job->tallies)
+                    add_tallies(totals, tallies, x, FIRST_TOWER_TALLY, TOWER_TALLIES);
+            }
+        }
+        if (job->tallies)
+            store_tallies(tallies_of_tile(layout, job, &layout->towers, tower, level), totals,
+                          FIRST_TOWER_TALLY, TOWER_TALLIES);
     }
 }
 
@@ -44,9 +99,23 @@ typedef void tile_function(const struct layout *layout, const struct stencil_job
     static void function##_tile(const struct layout *layout, const struct stencil_job *job, \
                                 int tile)                                                   \
     {                                                                                       \
-        run_tile(layout, job, layout->tiles[tile], function, parts, first, count);          \
+        run_tile(layout, job, layout->tiles.list[tile], function, parts, first, count);     \
     }
 BUILT_STENCILS(DEFINE_TILE)
+
+#define DEFINE_TOWER(name, function, rotates)                                               \
+    static void function##_tile(const struct layout *layout, const struct stencil_job *job, \
+                                int tower)                                                  \
+    {                                                                                       \
+        climb_tower(layout, job, layout->towers.list[tower], function, rotates);            \
+    }
+TOWER_STENCILS(DEFINE_TOWER)
+
+/* Two towers for each thread, since those at the edges are smaller. */
+static int workers(void)
+{
+    return 2 * omp_get_max_threads();
+}
 
 /* A thread is worth waking for a few tiles. */
 static int threads_for(const struct layout *layout)
@@ -57,8 +126,8 @@ static int threads_for(const struct layout *layout)
 
 static void run(const struct layout *layout, const struct stencil_job *job)
 {
-#define LIST_TILE(name, function, parts, first, count) function##_tile,
-    static tile_function *const functions[] = {BUILT_STENCILS(LIST_TILE)};
+#define LIST_TILE(name, function, ...) function##_tile,
+    static tile_function *const functions[] = {TOWER_STENCILS(LIST_TILE) BUILT_STENCILS(LIST_TILE)};
     /* Guided, since other work may slow one core; the first shares are long runs of tiles. */
 #pragma omp parallel for schedule(guided) num_threads(threads_for(layout))
     for (int tile = job->first_tile; tile < job->first_tile + job->tile_count; tile++)
@@ -72,14 +141,29 @@ static void collect(const struct layout *layout, const struct tally_job *job)
         combine_tiles(layout, job, t, 0, 1, job->slices[t]);
 }
 
+/* Chunks of a stream come on threads of their own. */
 static void transfer(const struct layout *layout, const struct transfer_job *job)
 {
-    /* Chunks of a stream come on threads of their own. */
-#pragma omp parallel for if (job->homes) num_threads(threads_for(layout))
     for (int s = 0; s < job->count; s++) {
         const struct home home = home_of_item(layout, job, s);
         for (int slot = 0; slot < job->slots; slot++)
             transfer_slot(job, s, home, slot);
+    }
+}
+
+static void pack(const struct layout *layout, const struct pack_job *job)
+{
+    const int reals = 4 * job->slot_reals;
+#pragma omp parallel for num_threads(threads_for(layout))
+    for (int s = 0; s < job->count; s++) {
+        scalar *stored = first_scalar(job->field, job->slot_reals, job->homes[s], 0);
+        scalar *packed = (scalar *)job->buffer + (size_t)s * (size_t)reals;
+        if (job->fills_field)
+            for (int k = 0; k < reals; k++)
+                stored[scalar_offset(k)] = packed[k];
+        else
+            for (int k = 0; k < reals; k++)
+                packed[k] = stored[scalar_offset(k)];
     }
 }
 
@@ -90,7 +174,9 @@ const struct stencil_launcher JOIN(stencils, VARIANT) = {
                .column_cells = COLUMN_CELLS,
                .cell_block = 1},
 
+    .workers = workers,
     .run = run,
     .collect = collect,
     .transfer = transfer,
+    .pack = pack,
 };

@@ -5,10 +5,18 @@
 #include "kernels/cuda/launch.h"
 #include "kernels/cuda/limits.h"
 
+#include <math.h>
+
 const char gpu_build[] = CUDA_BUILD;
 
 static int device;
+static struct cudaDeviceProp properties;
 static cudaStream_t copy_stream;
+
+const struct cudaDeviceProp *cuda_properties(void)
+{
+    return &properties;
+}
 
 /* CUDA keeps the current device, and the last error, for each host thread. */
 static void use_device(void)
@@ -21,6 +29,9 @@ void cuda_launch(const void *kernel, int blocks, dim3 threads, size_t shared_byt
 {
     void *arguments[] = {(void *)first_argument, (void *)second_argument};
     use_device();
+    if (shared_bytes > properties.sharedMemPerBlock / 2) /* the kernel may have some of its own */
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                             (int)fmax((double)shared_bytes, (double)properties.sharedMemPerBlock));
     if (blocks > 0)
         cudaLaunchKernel(kernel, dim3((unsigned)blocks), threads, arguments, shared_bytes,
                          cudaStreamPerThread);
@@ -73,7 +84,7 @@ static __global__ void probe(void)
 
 const struct backend *gpu_backend(int index, int local_rank, const char **reason)
 {
-    static struct cudaDeviceProp properties;
+
     static const struct backend backend = {
         properties.name, true, CUDA_SITE_REALS, allocate,        release,
         clear,           copy, finish,          LAUNCHERS(cuda),

@@ -8,10 +8,7 @@
 
 #include "kernels/site.h"
 
-#ifndef CELL_BLOCK
-#define CELL_BLOCK 32
-#endif
-enum { WORD_REALS = 16 / sizeof(real) };
+enum { CELL_BLOCK = 32, WORD_REALS = 16 / sizeof(real) };
 
 #if SINGLE
 typedef float4 packet;
@@ -65,14 +62,26 @@ INLINE int scalar_offset(int k)
     return k / WORD_REALS * WORD_REALS * CELL_BLOCK + k % WORD_REALS;
 }
 
+INLINE packet packed(const real *from)
+{
+    packet_view view;
+    FOR_UNROLLED (k, WORD_REALS)
+        view.reals[k] = from[k];
+    return view.whole;
+}
+
+INLINE void unpack(real *to, packet whole)
+{
+    const packet_view view = {whole};
+    FOR_UNROLLED (k, WORD_REALS)
+        to[k] = view.reals[k];
+}
+
 INLINE void load_packets(real *to, int count, const packet *from, bool read_once)
 {
-    FOR_UNROLLED (w, count / WORD_REALS) {
-        packet_view view;
-        view.whole = read_once ? __ldcs(&from[w * CELL_BLOCK]) : __ldg(&from[w * CELL_BLOCK]);
-        FOR_UNROLLED (k, WORD_REALS)
-            to[w * WORD_REALS + k] = view.reals[k];
-    }
+    FOR_UNROLLED (w, count / WORD_REALS)
+        unpack(to + w * WORD_REALS,
+               read_once ? __ldcs(&from[w * CELL_BLOCK]) : __ldg(&from[w * CELL_BLOCK]));
 }
 
 INLINE void load_neighbour(real *to, int count, const void *field, site x, hop first, hop second,
@@ -89,12 +98,26 @@ INLINE void load_own(real *to, int count, const void *field, site x, int mu)
 INLINE void store_own(const real *from, int count, void *field, site x, int mu)
 {
     packet *to = packets_at(field, count, x.cell, mu);
-    FOR_UNROLLED (w, count / WORD_REALS) {
-        packet_view view;
-        FOR_UNROLLED (k, WORD_REALS)
-            view.reals[k] = from[w * WORD_REALS + k];
-        __stcs(&to[w * CELL_BLOCK], view.whole);
-    }
+    FOR_UNROLLED (w, count / WORD_REALS)
+        __stcs(&to[w * CELL_BLOCK], packed(from + w * WORD_REALS));
+}
+
+/* A board lies in shared memory, in blocks of eight slots that span its banks. */
+INLINE packet *slot_packets(const void *board, int count, int slot)
+{
+    return (packet *)board + (slot & 7) + (slot & ~7) * (count / WORD_REALS);
+}
+
+INLINE void store_slot(const real *from, int count, void *board, int slot)
+{
+    FOR_UNROLLED (w, count / WORD_REALS)
+        slot_packets(board, count, slot)[8 * w] = packed(from + w * WORD_REALS);
+}
+
+INLINE void load_slot(real *to, int count, const void *board, int slot)
+{
+    FOR_UNROLLED (w, count / WORD_REALS)
+        unpack(to + w * WORD_REALS, slot_packets(board, count, slot)[8 * w]);
 }
 
 #endif

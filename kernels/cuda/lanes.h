@@ -23,13 +23,23 @@ typedef uint64_t word;
 #define RARELY_CALLED INLINE
 #define FOR_UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 #define KEEP_LOOP _Pragma("unroll 1")
+#define UNROLLED _Pragma("unroll")
+#ifndef GATHER_LOOP
+#define GATHER_LOOP UNROLLED
+#endif
+#ifndef PAIR_LOOP
+#define PAIR_LOOP KEEP_LOOP
+#endif
+#ifndef STAPLE_LOOP
+#define STAPLE_LOOP KEEP_LOOP
+#endif
 #define FOR_LANES(l) FOR_UNROLLED (l, LANES)
 #define LANE(vector, l) (vector)
 
 enum { TEAM_THREADS = 128 };
 #define FOR_TEAM(i, count) KEEP_LOOP for (int i = team_rank(); i < (count); i += TEAM_THREADS)
 #define FOR_TEAM_UNROLLED(i, count) \
-    _Pragma("unroll 6") for (int i = team_rank(); i < (count); i += TEAM_THREADS)
+    _Pragma("unroll 18") for (int i = team_rank(); i < (count); i += TEAM_THREADS)
 
 INLINE int team_rank(void)
 {

@@ -4,6 +4,8 @@
 
 #include <cuda_runtime.h>
 
+const struct cudaDeviceProp *cuda_properties(void);
+
 void cuda_launch(const void *kernel, int blocks, dim3 threads, size_t shared_bytes,
                  const void *first_argument, const void *second_argument);
 

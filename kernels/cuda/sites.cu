@@ -7,9 +7,7 @@
 
 #include "kernels/physics/sites.h"
 
-#ifndef RESIDENT_TEAMS
-#define RESIDENT_TEAMS 4
-#endif
+enum { RESIDENT_TEAMS = 4 };
 
 #define DEFINE_KERNEL(name, function, kind)                                                   \
     static __global__ void __launch_bounds__(TEAM_THREADS, RESIDENT_TEAMS) function##_kernel( \
@@ -26,5 +24,5 @@ void JOIN(sites, VARIANT)(const struct site_job *job)
     const void *kernel = SITE_OPS(CHOOSE_KERNEL) NULL;
     const struct batching batching = plan_batches(job);
     cuda_launch(kernel, (job->count + batching.sites - 1) / batching.sites, dim3(TEAM_THREADS),
-                sizeof(double) * (size_t)(batching.areas * batching.area_reals), job, &batching);
+                sizeof(double) * (size_t)batching.total_reals, job, &batching);
 }

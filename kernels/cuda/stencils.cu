@@ -1,7 +1,7 @@
-/* Runs stencils on the GPU: a thread block takes a tile, and a thread one part of one site.
+/* Runs stencils on the GPU: a thread block takes a tile or a tower, and a thread one part of one
+ * site. Tiles are compact, so that most loads of links hit L1.
  *
- * A Wilson stage costs about 1,800 double operations and 19 link loads per link. The tile is
- * compact so that most of those loads hit L1.
+ * In double, a link costs about 1,400 operations in a Wilson stage and 4,800 with rectangles.
  */
 #include "kernels/backend.h"
 #include "kernels/cuda/cells.h"
@@ -10,15 +10,13 @@
 
 #include "kernels/physics/stencils.h"
 
-#ifndef TILE_CELLS
-#define TILE_CELLS 32
-#endif
 #ifndef ROW_CELLS
 #define ROW_CELLS 8
 #endif
-#ifndef COLUMN_CELLS
-#define COLUMN_CELLS 4096
+#ifndef SKEW
+#define SKEW 1
 #endif
+enum { TILE_CELLS = 32, COLUMN_CELLS = 4096, RESIDENT_TOWERS = SINGLE || NC == 2 ? 2 : 1 };
 #ifndef RESIDENT_THREADS
 #define RESIDENT_THREADS (SINGLE ? 768 : 512)
 #endif
@@ -47,21 +45,70 @@ INLINE void combine_block(const double *tallies, int first, int end, int warps, 
     }
 }
 
-INLINE void run_tile(const struct layout *layout, const struct stencil_job *job,
-                     stencil_function *function, int parts, int first, int count)
+INLINE void combine_threads(const real *tallies, int first, int count, int warps, double *totals)
 {
-    const struct tile tile = layout->tiles[job->first_tile + (int)blockIdx.x];
-    real tallies[TALLIES] = {0};
-    site x;
-    if (site_in_tile(layout, tile, (int)threadIdx.x, &x))
-        function(job, x, (int)threadIdx.y, tallies);
-    if (count == 0 || !job->tallies)
-        return;
     double wide[TALLIES];
     FOR_UNROLLED (k, TALLIES)
         wide[k] = tallies[k];
-    combine_block(wide, first, first + count, parts * TILE_CELLS / WARP,
-                  tallies_of_tile(layout, job, tile));
+    combine_block(wide, first, first + count, warps, totals);
+}
+
+INLINE void run_tile(const struct layout *layout, const struct stencil_job *job,
+                     stencil_function *function, int parts, int first, int count)
+{
+    const struct tile tile = layout->tiles.list[job->first_tile + (int)blockIdx.x];
+    real tallies[TALLIES] = {0};
+    site x;
+    if (site_in_tile(layout, layout->tiles.shape, tile, (int)threadIdx.x, &x))
+        function(job, x, (int)threadIdx.y, tallies);
+    if (count > 0 && job->tallies)
+        combine_threads(tallies, first, count, parts * TILE_CELLS / WARP,
+                        tallies_of_tile(layout, job, &layout->tiles, tile, 0));
+}
+
+/* Each thread posts two plaquettes of a slice. Where shared memory allows, all entries alternate,
+ * which saves a barrier. A link is advanced last: that needs little from memory, so no warp is
+ * still waiting for loads when the others reach the barrier. */
+INLINE void climb_tower(const struct layout *layout, const struct stencil_job *job,
+                        tower_function *function, bool rotates, bool all_alternate)
+{
+    extern __shared__ packet slots[];
+    const board on = {slots, all_alternate ? ENTRIES : TEMPORAL_ENTRIES};
+    const struct tile tower = layout->towers.list[job->first_tile + (int)blockIdx.x];
+    const int cell = (int)threadIdx.x, mu = (int)threadIdx.y;
+    const int entry = mu * TOWER_CELLS + cell, second_entry = entry + 4 * TOWER_CELLS;
+    const posting own = posting_of(layout, tower, entry);
+    const posting second = posting_of(layout, tower, second_entry);
+    KEEP_LOOP
+    for (int level = -2; level < tower.slices; level++) {
+        const bool gathers = own.inside && level >= 0, posts = level + 1 < tower.slices;
+        const site x = later(own.x, level);
+        real tallies[TALLIES] = {0};
+        const storey at = {on, cell, level};
+        const algebra exponent = gathers ? function(job, x, mu, at, tallies) : zero_algebra();
+        if (level >= 0 && job->tallies)
+            combine_threads(tallies, FIRST_TOWER_TALLY, TOWER_TALLIES, 4 * TOWER_CELLS / WARP,
+                            tallies_of_tile(layout, job, &layout->towers, tower, level));
+        if (!all_alternate)
+            __syncthreads();
+        const bool early = SKEW == 0 || (SKEW == 2 && mu & 1) || (SKEW == 3 && mu < 2);
+        if (gathers && rotates && early)
+            rotate_link(job, x, mu, exponent);
+#if SECOND_FIRST
+        if (posts && second.inside && level >= -1 && second_entry < ENTRIES)
+            post_plaquette(on, job->links, second, level + 1);
+#endif
+        if (posts && own.inside && (level >= -1 || entry < TEMPORAL_ENTRIES))
+            post_plaquette(on, job->links, own, level + 1);
+#if !SECOND_FIRST
+        if (posts && second.inside && level >= -1 && second_entry < ENTRIES)
+            post_plaquette(on, job->links, second, level + 1);
+#endif
+        if (gathers && rotates && !early)
+            rotate_link(job, x, mu, exponent);
+        if (level >= -1)
+            __syncthreads();
+    }
 }
 
 #define DEFINE_KERNEL(name, function, parts, first, count)                            \
@@ -74,15 +121,48 @@ INLINE void run_tile(const struct layout *layout, const struct stencil_job *job,
     }
 BUILT_STENCILS(DEFINE_KERNEL)
 
+#ifndef ALWAYS
+#define ALWAYS 0
+#endif
+enum {
+    LARGE_BOARD = 2 * ENTRIES * sizeof(algebra),
+    SMALL_BOARD = (ENTRIES + TEMPORAL_ENTRIES) * sizeof(algebra),
+};
+
+#define DEFINE_TOWER_KERNEL(name, function, rotates)                           \
+    static __global__ void __launch_bounds__(4 * TOWER_CELLS, RESIDENT_TOWERS) \
+        function##_kernel(const __grid_constant__ struct layout layout,        \
+                          const __grid_constant__ struct stencil_job job)      \
+    {                                                                          \
+        unsigned bytes;                                                        \
+        asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));                 \
+        climb_tower(&layout, &job, function, rotates,                          \
+                    ALWAYS ? ALWAYS == 1 : bytes == LARGE_BOARD);              \
+    }
+TOWER_STENCILS(DEFINE_TOWER_KERNEL)
+
+static int workers(void)
+{
+    return RESIDENT_TOWERS * cuda_properties()->multiProcessorCount;
+}
+
 static void run(const struct layout *layout, const struct stencil_job *job)
 {
+#define LIST_TOWER_KERNEL(name, function, rotates) {(const void *)function##_kernel, 4},
 #define LIST_KERNEL(name, function, parts, first, count) {(const void *)function##_kernel, parts},
     static const struct {
         const void *kernel;
         unsigned parts;
-    } kernels[] = {BUILT_STENCILS(LIST_KERNEL)};
+    } kernels[] = {TOWER_STENCILS(LIST_TOWER_KERNEL) BUILT_STENCILS(LIST_KERNEL)};
+    const bool towers = cover_for(layout, job->stencil) == &layout->towers;
+    const bool roomy =
+        ALWAYS != 2 && cuda_properties()->sharedMemPerBlockOptin > LARGE_BOARD * RESIDENT_TOWERS;
     cuda_launch(kernels[job->stencil].kernel, job->tile_count,
-                dim3(TILE_CELLS, kernels[job->stencil].parts), 0, layout, job);
+                dim3(towers ? (int)TOWER_CELLS : (int)TILE_CELLS, kernels[job->stencil].parts),
+                !towers ? 0
+                : roomy ? LARGE_BOARD
+                        : SMALL_BOARD,
+                layout, job);
 }
 
 static __global__ void collect_kernel(const __grid_constant__ struct layout layout,
@@ -112,10 +192,31 @@ static void transfer(const struct layout *layout, const struct transfer_job *job
                 dim3(WARP, (unsigned)job->slots), 0, layout, job);
 }
 
-const struct stencil_launcher JOIN(stencils, VARIANT) = {
-    {1, TILE_CELLS, ROW_CELLS, COLUMN_CELLS, CELL_BLOCK},
+/* A warp takes 8 sites and 4 words at a time, so that it reads and writes whole sectors. */
+static __global__ void pack_kernel(const struct pack_job job)
+{
+    const int s = (int)((blockIdx.x * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y);
+    if (s >= job.count)
+        return;
+    const int words = 4 * job.slot_reals / WORD_REALS, first = (int)threadIdx.x;
+    packet *stored =
+        packets_at(job.field, job.slot_reals, job.homes[s].cell, 0) + first * CELL_BLOCK;
+    packet *packed = (packet *)job.buffer + (size_t)s * (size_t)words + first;
+    packet held[LINK_REALS / WORD_REALS];
+    FOR_UNROLLED (i, LINK_REALS / WORD_REALS)
+        if (4 * i < words)
+            held[i] = job.fills_field ? packed[4 * i] : stored[4 * i * CELL_BLOCK];
+    FOR_UNROLLED (i, LINK_REALS / WORD_REALS)
+        if (4 * i < words)
+            *(job.fills_field ? &stored[4 * i * CELL_BLOCK] : &packed[4 * i]) = held[i];
+}
 
-    run,
-    collect,
-    transfer,
+static void pack(const struct layout *layout, const struct pack_job *job)
+{
+    cuda_launch((const void *)pack_kernel, (job->count + WARP - 1) / WARP, dim3(4, 8, WARP / 8), 0,
+                job, layout);
+}
+
+const struct stencil_launcher JOIN(stencils, VARIANT) = {
+    {1, TILE_CELLS, ROW_CELLS, COLUMN_CELLS, CELL_BLOCK}, workers, run, collect, transfer, pack,
 };

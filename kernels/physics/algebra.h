@@ -104,7 +104,14 @@ INLINE algebra antihermitian_part(matrix m)
 /* u q u^+ */
 INLINE algebra transported(matrix u, algebra q)
 {
-    return algebra_of(product(product(u, hermitian_matrix(q)), adjoint(u)));
+    matrix uq;
+    FOR_ELEMENTS (i, j) {
+        uq.e[i][j] = scaled(diagonal(q, j), u.e[i][j]);
+        FOR_UNROLLED (k, NC)
+            if (k != j)
+                uq.e[i][j] = add_times(uq.e[i][j], u.e[i][k], off_diagonal(q, k, j));
+    }
+    return algebra_of(product(uq, adjoint(u)));
 }
 
 /* By Cayley-Hamilton, Q^3 = half_trace Q + det for SU(3), and Q^2 = half_trace for SU(2). So any

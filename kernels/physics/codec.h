@@ -17,6 +17,7 @@
 #define SINGLE_OVERFLOW 0x1.ffffffp127
 
 typedef uint16_t __attribute__((may_alias)) half_word;
+typedef uint32_t __attribute__((may_alias)) half_pair;
 
 typedef union {
     uint64_t bits;
@@ -120,7 +121,7 @@ INLINE void decode_sites(double *__restrict to, const struct site_array *from, i
     }
 }
 
-/* `spare` is as large as `from`. Half-precision sites are put together there, so that a GPU's
+/* Half-precision sites are put together in `spare`, so that a GPU's
  * threads then write neighbouring words. */
 INLINE void encode_sites(const struct site_array *to, int first, int sites,
                          const double *__restrict from, double *spare)
@@ -141,8 +142,12 @@ INLINE void encode_sites(const struct site_array *to, int first, int sites,
         for (int s = team_rank() / crew; s < sites; s += TEAM_THREADS / crew)
             encode_half((half_word *)spare + s * words, from + s * to->reals, to->reals, crew);
         team_sync();
-        FOR_TEAM_UNROLLED (i, sites * words)
-            ((half_word *)stored)[i] = ((const half_word *)spare)[i];
+        if (words % 2 == 0)
+            FOR_TEAM_UNROLLED (i, sites * words / 2)
+                ((half_pair *)stored)[i] = ((const half_pair *)spare)[i];
+        else
+            FOR_TEAM_UNROLLED (i, sites * words)
+                ((half_word *)stored)[i] = ((const half_word *)spare)[i];
     }
 }
 

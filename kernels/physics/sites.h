@@ -42,9 +42,9 @@ INLINE void keep_spins(items it)
     }
 }
 
-/* A batch has one area of doubles, or two where the operation cannot work in place. */
+/* A batch has one area of doubles, and a second where the operation cannot work in place. */
 struct batching {
-    int sites, area_reals, areas;
+    int sites, area_reals, total_reals;
 };
 
 static inline struct batching plan_batches(const struct site_job *job)
@@ -56,8 +56,11 @@ static inline struct batching plan_batches(const struct site_job *job)
                       : fitting < 32       ? fitting
                                            : fitting / 32 * 32;
     const bool reshapes = job->in.data && job->in.reals != job->out.reals;
-    const bool two = reshapes || job->with.data || job->out.encoding == ENCODING_HALF;
-    const struct batching batching = {sites + !sites, (sites + !sites) * reals, two ? 2 : 1};
+    const int count = sites + !sites, area = count * reals;
+    const int halves =
+        job->out.encoding == ENCODING_HALF ? count * (int)SITE_BYTES(ENCODING_HALF, reals) : 0;
+    const int second = reshapes || job->with.data ? area : (halves + 7) / 8;
+    const struct batching batching = {count, area, area + second};
     return batching;
 }
 

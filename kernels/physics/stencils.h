@@ -15,6 +15,10 @@
 #endif
 
 typedef void stencil_function(const struct stencil_job *job, site x, int part, real *tallies);
+typedef algebra tower_function(const struct stencil_job *job, site x, int mu, storey at,
+                               real *tallies);
+
+enum { FIRST_TOWER_TALLY = TALLY_FORCE2, TOWER_TALLIES = TALLIES - FIRST_TOWER_TALLY };
 
 /* A NaN survives the maximum too. */
 INLINE double tally_combine(int tally, double a, double b)
@@ -24,18 +28,19 @@ INLINE double tally_combine(int tally, double a, double b)
 
 /* The tiles of one time slice lie together, whatever the order in which they are visited. */
 INLINE double *tallies_of_tile(const struct layout *layout, const struct stencil_job *job,
-                               struct tile tile)
+                               const struct cover *cover, struct tile tile, int level)
 {
-    int index = tile.corner[3];
+    int index = 0;
     FOR_UNROLLED (d, 3)
-        index = index * layout->tiles_along[d] + (tile.corner[d] >> layout->tile_bits[d]);
-    return job->tallies + (size_t)index * TALLIES;
+        index = index * cover->along[d] + (tile.corner[d] >> SHAPE_BITS(cover->shape, d));
+    return job->tallies +
+           (size_t)((tile.corner[3] + level) * layout->slice_tiles + index) * TALLIES;
 }
 
 INLINE void combine_tiles(const struct layout *layout, const struct tally_job *job, int t,
                           int first, int stride, double totals[TALLIES])
 {
-    const int count = layout->tile_count / layout->dims[3];
+    const int count = layout->slice_tiles;
     for (int tile = first; tile < count; tile += stride)
         FOR_UNROLLED (k, TALLIES)
             totals[k] = tally_combine(k, totals[k],

@@ -1,4 +1,4 @@
-/* Moves single sites between a buffer and a resident field. */
+/* Moves single sites between a buffer of doubles and a resident field. */
 #ifndef KERNELS_PHYSICS_TRANSFER_H
 #define KERNELS_PHYSICS_TRANSFER_H
 
@@ -6,8 +6,6 @@
 
 INLINE struct home home_of_item(const struct layout *layout, const struct transfer_job *job, int s)
 {
-    if (job->homes)
-        return job->homes[s];
     struct home home = {0, 0};
     uint64_t rest = (uint64_t)(job->first + s);
     FOR_UNROLLED (d, 4) {
@@ -25,15 +23,8 @@ INLINE void transfer_slot(const struct transfer_job *job, int s, struct home hom
     const size_t start = (size_t)(s * job->slots + slot) * (size_t)job->buffer_reals;
     const int moved = job->buffer_reals < job->slot_reals ? job->buffer_reals : job->slot_reals;
     double *wide = (double *)job->buffer + start;
-    scalar *same = (scalar *)job->buffer + start;
     scalar *stored = first_scalar(job->field, job->slot_reals, home, job->first_slot + slot);
-    if (job->homes && job->fills_field)
-        for (int k = 0; k < moved; k++)
-            stored[scalar_offset(k)] = same[k];
-    else if (job->homes)
-        for (int k = 0; k < moved; k++)
-            same[k] = stored[scalar_offset(k)];
-    else if (job->fills_field)
+    if (job->fills_field)
         for (int k = 0; k < moved; k++)
             stored[scalar_offset(k)] = (scalar)wide[k];
     else

@@ -14,8 +14,7 @@ unsigned flow_needs(const struct flow_state *action, bool adaptive, bool improve
     return 1U << FLOW_LINKS_A | 1U << FLOW_X |
            (adaptive ? 1U << FLOW_LINKS_B | 1U << FLOW_X_FIRST : 0) |
            (rectangles || improved_charge ? 1U << FLOW_PAIRS : 0) |
-           (rectangles ? 1U << FLOW_PAIR_FORCE : 0) |
-           (action_is_zeuthen(action) ? 1U << FLOW_FORCE : 0);
+           (rectangles ? 1U << FLOW_PAIR_FORCE | 1U << FLOW_FORCE : 0);
 }
 
 struct lattice_shape flow_shape(const struct field *field, enum arithmetic arithmetic,
@@ -102,6 +101,7 @@ static struct stencil_job prepare_force(struct flow *flow, const void *links)
                               .pairs = fields[FLOW_PAIRS],
                               .pair_force = fields[FLOW_PAIR_FORCE],
                               .force = fields[FLOW_FORCE],
+                              .own_force = fields[FLOW_FORCE],
                               .action = {state->c1,
                                          state->anisotropy * state->anisotropy,
                                          {open ? 0 : -1, open ? lattice->shape.dims[3] - 1 : -1}}};

@@ -24,14 +24,15 @@ static bool make_tables(struct lattice *box)
 {
     const struct backend *device = box->device;
     struct layout *layout = &box->layout;
-    const size_t tally_bytes = (size_t)layout->tile_count * sizeof *box->slices;
+    const size_t tally_bytes =
+        (size_t)layout->slice_tiles * (size_t)layout->dims[3] * sizeof *box->slices;
     void *tables = malloc(layout->table_bytes);
     box->tables = device->allocate(MEMORY_DEVICE, layout->table_bytes);
     box->tile_tallies = device->allocate(MEMORY_DEVICE, tally_bytes);
     box->slices = device->allocate(MEMORY_SHARED, (size_t)layout->dims[3] * sizeof *box->slices);
     const bool room = tables && box->tables && box->tile_tallies && box->slices;
     if (room) {
-        layout_fill(layout, &box->kernels->tiling, tables);
+        layout_fill(layout, &box->kernels->tiling, box->kernels->workers(), tables);
         device->copy(box->tables, tables, layout->table_bytes);
         device->clear(box->tile_tallies, tally_bytes);
         layout_move(layout, box->tables);
@@ -88,7 +89,7 @@ void box_run_tiles(const struct lattice *box, struct stencil_job job, bool count
 
 static void run(const struct lattice *box, const struct stencil_job *job, bool counting)
 {
-    box_run_tiles(box, *job, counting, 0, box->layout.tile_count);
+    box_run_tiles(box, *job, counting, 0, cover_for(&box->layout, job->stencil)->count);
 }
 
 static bool tally(const struct lattice *box)

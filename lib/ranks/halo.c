@@ -97,14 +97,9 @@ static void transfer(const struct halo *halo, int way, char *buffer, const struc
     const struct lattice *box = halo->box;
     for (int i = 0; i < count; i++) {
         const int reals = content_reals(fields[i].content, box->shape.colors);
-        box->kernels->transfer(&box->layout, &(struct transfer_job){.fills_field = way == RECEIVED,
-                                                                    .field = fields[i].field,
-                                                                    .buffer = buffer,
-                                                                    .homes = halo->homes[way],
-                                                                    .count = halo->sites,
-                                                                    .slots = 4,
-                                                                    .slot_reals = reals,
-                                                                    .buffer_reals = reals});
+        box->kernels->pack(&box->layout,
+                           &(struct pack_job){way == RECEIVED, fields[i].field, buffer,
+                                              halo->homes[way], halo->sites, reals});
         buffer += (size_t)halo->sites * site_bytes(halo, fields[i].content);
     }
 }
@@ -141,7 +136,8 @@ static void exchange_during_interior(const struct halo *halo, enum content conte
 {
     enum { PIECES = 4 };
     const struct lattice *box = halo->box;
-    const int first = box->layout.border_tiles, tiles = box->layout.tile_count - first;
+    const struct cover *cover = cover_for(&box->layout, job->stencil);
+    const int first = cover->border_count, tiles = cover->count - first;
     MPI_Request requests[2 * HALO_FIELDS * HALO_MESSAGES];
     if (box->device->is_gpu) {
         box->device->finish(); /* an error stays, for the next tally */
@@ -168,6 +164,6 @@ void halo_run(const struct halo *halo, const struct stale *fields, int count,
     if (exchanges)
         exchange_during_interior(halo, fields[0].content, count, job, counting);
     transfer(halo, RECEIVED, halo->buffers[exchanges ? RECEIVED : SENT], fields, count);
-    box_run_tiles(box, *job, counting, 0,
-                  exchanges ? box->layout.border_tiles : box->layout.tile_count);
+    const struct cover *cover = cover_for(&box->layout, job->stencil);
+    box_run_tiles(box, *job, counting, 0, exchanges ? cover->border_count : cover->count);
 }

@@ -161,6 +161,7 @@ static void run_on_box(const struct order *order)
         job.action.open_slices[i] -= own.part.origin[3];
     }
     job.out = written(&to, job.out);
+    job.own_force = on_own_sites(&to, job.own_force);
     job.stage.x_in = on_own_sites(&to, job.stage.x_in);
     job.stage.x_out = on_own_sites(&to, job.stage.x_out);
     job.stage.x_first = on_own_sites(&to, job.stage.x_first);
