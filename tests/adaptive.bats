@@ -97,7 +97,7 @@ OPENQCD_SLICES='0 267.632878660593 0 0
     open_field 3x4x2x8 >in
     qcd-wflow --time 0.5 --table flow.tsv --slices slices.tsv in >out
     [[ $(fact boundary out) == open ]]
-    near "$(cell flow.tsv 0.5 plaq)" "$(fact 'physical plaquette' out)" 1e-12
+    near "$(cell flow.tsv 0.5 plaq)" "$(fact avePlaquette out)" 1e-12
     grep -q 'boundary=open margin=2' flow.tsv
     near "$(awk '$2 == 0.5 && $3 >= 2 && $3 < 6 { sum += $5 } END { printf "%.17g", sum / 96 }' slices.tsv)" \
         "$(cell flow.tsv 0.5 E)" 1e-13
@@ -110,4 +110,11 @@ OPENQCD_SLICES='0 267.632878660593 0 0
     refused 1 'leaves none' qcd-wflow --time 0.1 --margin 2 in
     gauge 2x2x2x4 | field-kit dump | awk 'NR > 72 * 32 - 18 { $1 = 0 } 1' | field-kit ildg 2x2x2x4 3 >one-zero
     refused 1 'site \(1,1,1,3\), direction 3.* is zero' qcd-wflow --time 0.1 one-zero
+}
+
+@test "adaptive: W in the last row is what a longer flow gives there" {
+    qcd-heatbath --beta 5.7 --lattice 6x6x6x6 --seed 1 --thermalise 20 >in
+    qcd-wflow --time 0.6 --table - in >short.tsv
+    qcd-wflow --time 1 --step 0.01 --table - in >long.tsv
+    near "$(cell short.tsv 0.6 W)" "$(cell long.tsv 0.6 W)" 5e-5
 }

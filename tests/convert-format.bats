@@ -67,7 +67,7 @@ load files
     refused 1 'last row.*site \(1,0,0,0\), direction 3' convert ildg --rows 2 su3
     refused 1 'last row' convert nersc --rows 2 su3
     refused 1 'last row' convert su2hmc su2
-    [[ $(convert ildg --rows 2 --force su3 | json '.rows, .history[0]') == 2*--force ]]
+    [[ $(convert ildg --rows 2 --force su3 | json '.rows, .history[0]') == 2*--force* ]]
 }
 
 @test "a format gets only what it is for" {
@@ -83,7 +83,8 @@ load files
 }
 
 @test "the history, the number and the flow time pass through NERSC, and filters write ILDG" {
-    gauge 2x2x2x2 --first 31 | qcd-wflow --time 0.02 --step 0.012345678901 | convert nersc | qcd-reunit >out
+    gauge 2x2x2x2 -o cfg.31
+    qcd-wflow --time 0.02 --step 0.012345678901 cfg.31 | convert nersc | qcd-reunit >out
     [[ $(json '.format, .cfg, .flow_time, (.history | length)' out | xargs) == 'ILDG+SciDAC 31 0.02 4' ]]
     [[ $(json '.history[1]' out) == *'--step 0.012345678901 '* ]]
 }

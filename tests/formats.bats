@@ -160,3 +160,51 @@ load files
     done
     [[ $(convert nersc links | json .stated_boundary) == null ]]
 }
+
+@test "padding after a file is skipped, and a compressed one is named" {
+    gauge 2x2x2x2 --to single -o links
+    for format in ildg nersc milc; do
+        convert $format links -o file
+        { cat file && echo && cat file && head -c 5000 /dev/zero; } >padded
+        [[ $(json .checksum padded | xargs) == 'good good' ]]
+    done
+    refused 1 'compressed' qcd-info <(gzip <links)
+}
+
+@test "records that usually come first may follow the data, but a cut after the next field's is seen" {
+    gauge 2x2x2x2 -o links
+    { ildg_format 2x2x2x2 && bare_payload links; } >plain
+    record xlf-info 'trajectory nr = 12' >xlf
+    cat plain xlf | qcd-reunit >out
+    [[ $(field-kit extract xlf-info <out) == 'trajectory nr = 12' ]]
+    [[ $(cat out out | json .cfg | xargs) == 'null null' ]]
+    [[ $(cat plain xlf plain | json .cfg | xargs) == 'null 12' ]]
+    refused 1 'cut short' qcd-reunit -o lost <(cat xlf plain xlf)
+    { cat plain && record ildg-data-lfn lfn://late; } | qcd-convert-prec --to double >out
+    [[ $(field-kit extract qcd-tools-input-lfn <out) == lfn://late ]]
+}
+
+@test "bare links of half the volume are not taken for single precision" {
+    gauge 2x2x2x2 | bare_payload /dev/stdin >bare
+    refused 1 'give the right --lattice' qcd-info --lattice 2x2x2x4 bare
+    { ildg_format 2x2x2x2 '<field></field>' && cat bare; } | qcd-info
+}
+
+@test "NERSC: a Fortran exponent is checked, and a missing sum is called absent" {
+    gauge 2x2x2x2 | convert nersc >links
+    refused 1 'wrong plaquette' qcd-reunit -o out <(replace_text links '^PLAQUETTE.*' 'PLAQUETTE = 0.1D+00')
+    [[ $(replace_text links '^CHECKSUM' NO_SUM | json .checksum) == absent ]]
+}
+
+@test "NERSC: an open field says so, and still converts; other boundaries are not flowed" {
+    open_links | convert nersc >open
+    grep -aq '^BOUNDARY_4 = *OPEN$' open
+    convert openqcd open | qcd-wflow --time 0.01 -o out
+    gauge 2x2x2x2 | convert nersc >links
+    for boundary in OPEN ANTIPERIODIC; do
+        replace_text links 'BOUNDARY_4 = PERIODIC' "BOUNDARY_4 = $boundary" >stated
+        refused 1 'boundaries are' qcd-wflow --time 0.01 -o lost stated
+        refused 1 'cannot say that the boundaries' convert openqcd -o lost stated
+    done
+    [[ ! -e lost ]]
+}

@@ -4,7 +4,7 @@
 load common
 
 setup() {
-    unset MAKEFLAGS MAKELEVEL CFLAGS MPI LIME  NVCC
+    unset MAKEFLAGS MAKELEVEL CFLAGS MPI LIME NVCC
     set -o pipefail
     # Not under Bats's own directory, which another user cannot enter.
     home=$(mktemp -d)

@@ -71,7 +71,7 @@ write_makefile() {
 @test "manual: the archive's Makefile runs in parallel, and resumes after a kill" {
     write_makefile
     setsid make -s -j2 &
-    until compgen -G 'tables/*.tsv' >/dev/null; do sleep 0.01; done
+    timeout 60 bash -c 'until compgen -G "tables/*.tsv" >/dev/null; do sleep 0.01; done'
     kill -KILL -- -$! || true
     wait || true
     first=$(compgen -G 'tables/*.tsv' | head -n 1)

@@ -139,13 +139,24 @@ same_on() {
 @test "mpi: a rank holds only its part of the field" {
     need_mpi
     need_plain_build
-    gauge 4x4x4x8 >small
-    gauge 16x16x16x64 >large
+    gauge 16x16x16x64 >small
+    gauge 16x16x16x128 >large
     peak() {
         on 4 peak-memory qcd-wflow --device cpu --time 0.01 --step 0.01 -o out "$1" </dev/null 2>&1 | sort -n | tail -n 1
     }
-    # A quarter of the sites with halos of an eighth, and buffers.
-    (($(peak large) - $(peak small) < 65536 * 9 / 8 + 50000))
+    # A quarter of the added sites at 1 kB each, and room for MPI-IO. All their links would add 98 MB.
+    (($(peak large) - $(peak small) < 2 * 65536))
+}
+
+@test "mpi: ranks share a job whatever their threads, but not from different folders" {
+    need_mpi
+    gauge 4x4x4x4 >in
+    flow=(qcd-wflow --time 0 --table -)
+    on 1 "${flow[@]}" --threads 1 in : -np 1 "${flow[@]}" --threads=2 in </dev/null >tables
+    [[ $(grep -c '^# end' tables) == 1 ]]
+    mkdir a b
+    on 1 -wdir a qcd-reunit ../in -o out : -np 1 -wdir b qcd-reunit ../in -o out </dev/null
+    cmp a/out b/out
 }
 
 @test "mpi: ranks that share a GPU" {

@@ -105,3 +105,9 @@ END
     qcd-wflow --time 1 --step 0.05 --table - links >exact.tsv
     near "$(cell half.tsv 1 E)" "$(cell exact.tsv 1 E)" 1e-5
 }
+
+@test "oprod: with one sum, a row of weights needs one number" {
+    qcd-gauss --seed 1 --lattice 2x2x2x4 --count 2 >vectors
+    qcd-oprod --hops 3 --weights <(printf '2\n5\n') vectors >one
+    same_fields one <(qcd-oprod --hops 3 --weights <(printf '0 2\n0 5\n') vectors) 0
+}

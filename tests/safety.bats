@@ -173,3 +173,32 @@ start_writing() {
     (($(peak_kb qcd-convert-format --format openqcd --threads 2 links) < 20000))
     (($(peak_kb qcd-convert-format --format nersc --threads 2 openqcd) < 20000))
 }
+
+@test "a glob after -o does not replace the first of its files" {
+    gauge 2x2x2x2 | tee cfg.8 cfg.9 cfg.10 >kept
+    refused 2 'would replace cfg.10' qcd-reunit -o cfg.*
+    cmp cfg.10 kept
+    qcd-reunit -o kept cfg.*
+    qcd-reunit -o cfg.11 cfg.8 cfg.9
+}
+
+@test "--out-dir replaces neither a second input nor an earlier chain, and takes no shared --lfn" {
+    mkdir out
+    gauge 2x2x2x2 | tee u >v
+    qcd-gauss --seed 1 --like u --field momentum -o out/u
+    refused 2 'the file of --momentum' qcd-update --momentum out/u --step 1 --out-dir out u
+    refused 2 'names one file' qcd-reunit --lfn name --out-dir other u v
+    chain=(qcd-heatbath --beta 5 --lattice 2x2x2x2 --separation 1 --out-dir out)
+    "${chain[@]}" --seed 1 --thermalise 2
+    refused 1 'cfg_000002.ildg exists' "${chain[@]}" --seed 2 --thermalise 1 --count 2
+    [[ ! -e out/cfg_000001.ildg ]]
+}
+
+@test "when an input fails under --out-dir, the others' rows are set aside" {
+    gauge 2x2x2x2 -o good.7
+    head -c 3000 good.7 >cut.8
+    run -1 qcd-wflow --time 0.1 --table flow.tsv --out-dir out good.7 cut.8
+    [[ $output == *flow.tsv.incomplete* && -f out/good.7 && ! -e flow.tsv ]]
+    [[ -n $(cell flow.tsv.incomplete 0.1 E) ]]
+    refused 1 incomplete qcd-scale flow.tsv.incomplete
+}

@@ -75,7 +75,7 @@ rough_fields() {
     near "$(jq .Q.error slow.json)" 0.0671 0.013 # 2 sqrt(2 tau_int / N)
     near "$(jq .t0.error slow.json)" 0.00221 0.0004 # noise f / f' = 0.0660 in the place of 2
     near "$(jq .Q2.value slow.json)" 4 0.41
-    [[ $(jq '.warnings | length' slow.json) == 0 ]]
+    [[ $(jq -r '.warnings | join("|")' slow.json) == 'rows near t0 are 1 apart'*' or none' ]]
     made_up count=2000 step=1 >white.tsv
     near "$(result .t0.tau_int white.tsv)" 0.5 0.1
     near "$(result .Q.error white.tsv)" 0.0447 0.005
@@ -365,4 +365,12 @@ END
     refused 1 'field: holds binary data' qcd-scale --ms-dat field slices.tsv
     refused 2 'only exports' qcd-scale --ms-dat r1.ms.dat --json slices.tsv
     [[ ! -e r1.ms.dat ]]
+}
+
+@test "scale: it doubts rows that are far apart, and names a wrong kind of file" {
+    [[ $(made_up count=200 step=2 | result '.warnings[0]') == 'rows near t0'* ]]
+    [[ $(made_up count=200 step=0.5 | result '.warnings | length') == 0 ]]
+    rough_fields >links
+    refused 1 'perhaps a field' qcd-scale links
+    refused 2 'writes SVG' qcd-scale --plot scale.png links
 }

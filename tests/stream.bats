@@ -125,3 +125,9 @@ copy() {
         cmp <($command --threads 1 links) <($command --threads 5 links)
     done
 }
+
+@test "the history records a change of precision, and where momenta came from" {
+    gauge 2x2x2x2 --colors 2 -o links
+    qcd-gauss --seed 99 --like links --field momentum | qcd-update --momentum - --step 0.1 --to single links >out
+    [[ $(qcd-info --json out | jq -r '.history[-1]') == *'--seed 99 '*'--to single' ]]
+}

@@ -49,6 +49,7 @@ int main(int argc, char **argv)
     check_chain();
     if (chain.directory && settings.output)
         usage_error("give either -o or --out-dir");
+    check_lfn(&settings, chain.directory ? chain.count : 1);
     check_outputs(&settings, !chain.directory, NULL, 0);
     chain.seed = seed.value;
     return exit_status(heatbath_run(&settings, &chain));

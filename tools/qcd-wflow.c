@@ -8,6 +8,8 @@ static struct wflow_request request = {
     .action = {.named = ACTION_NONE, .c1 = NAN},
 };
 
+static enum number_source number_source;
+
 static const struct cli_option options[] = {
     {"time", "T", parse_nonnegative, &request.course.duration, "flow by T"},
     {"until", UNTIL_NAMES, parse_choice, &request.course.until, "flow until this scale is passed"},
@@ -25,6 +27,7 @@ static const struct cli_option options[] = {
     {"every", "DT", parse_positive, &request.course.every, "rows at the multiples of DT"},
     {"improved", NULL, parse_flag, &request.course.improved, "add the improved charge Q_imp"},
     {"margin", "N", parse_index, &request.course.margin, "slices left out at an open boundary"},
+    {"cfg-from", NUMBER_SOURCE_NAMES, parse_choice, &number_source, "what numbers a configuration"},
     {0},
 };
 
@@ -57,7 +60,8 @@ static void check_request(void)
 
 int main(int argc, char **argv)
 {
-    const struct settings settings = parse_command_line(&tool, argc, argv);
+    struct settings settings = parse_command_line(&tool, argc, argv);
+    settings.read.number_source = number_source;
     check_request();
     return exit_status(wflow_run(&settings, &request));
 }

@@ -120,6 +120,11 @@ struct output *output_open(const char *path)
     return NULL;
 }
 
+bool make_directory(const char *path)
+{
+    return mkdir(path, 0777) == 0 || errno == EEXIST || fail_system(path, "create it");
+}
+
 /* Every field format has a NUL near its start, except NERSC's. */
 static bool holds_field(const char *path)
 {
@@ -187,12 +192,11 @@ bool output_write(struct output *output, const void *data, size_t bytes)
 
 bool output_print(struct output *output, const char *format, ...)
 {
-    char *text = NULL;
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&text, format, arguments);
+    char *text = formatted_list(format, arguments);
     va_end(arguments);
-    const bool written = output_write(output, must(length < 0 ? NULL : text), (size_t)length);
+    const bool written = output_write(output, text, strlen(text));
     free(text);
     return written;
 }
@@ -246,4 +250,21 @@ void output_abandon(struct output *output, const char *mark)
     }
     fail_with(&cause);
     release(output);
+}
+
+void output_set_aside(struct output *output, const char *mark)
+{
+    if (!output->target) {
+        output_abandon(output, mark);
+        return;
+    }
+    const struct failure cause = last_failure();
+    append(&output->target, ".incomplete");
+    char *path = copy_of(output->target);
+    if (!output_write(output, mark, strlen(mark)))
+        release(output);
+    else if (output_commit(output))
+        note("what was finished is in %s", path);
+    free(path);
+    fail_with(&cause);
 }

@@ -48,6 +48,12 @@ MUST_CHECK bool output_leave_gap(struct output *output, int64_t bytes, int64_t *
 MUST_CHECK bool output_commit(struct output *output);
 void output_abandon(struct output *output, const char *mark);
 
+/* Like output_abandon, but a file is kept, with ".incomplete" added to its name. */
+void output_set_aside(struct output *output, const char *mark);
+
+/* It may exist. */
+MUST_CHECK bool make_directory(const char *path);
+
 /* Whether two paths, which need not exist yet, lead to one regular file. */
 bool same_file(const char *a, const char *b);
 

@@ -38,7 +38,9 @@ static enum next read_line(struct rows *rows)
     rows->line++;
     while ((c = getc_unlocked(rows->file)) != EOF && c != '\n' && c != '\r') {
         if (c == '\0' || length == sizeof rows->text - 1) {
-            record_failure(c ? "the line is too long" : "not plain text; save it as UTF-8");
+            record_failure(
+                c ? "the line is too long"
+                  : "not plain text in UTF-8: perhaps a field, a compressed file or UTF-16");
             return NEXT_FAILED;
         }
         rows->text[length++] = (char)c;

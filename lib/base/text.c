@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-static char *format_list(const char *format, va_list arguments)
+char *formatted_list(const char *format, va_list arguments)
 {
     char *text = NULL;
     return must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
@@ -19,7 +19,7 @@ char *formatted(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = format_list(format, arguments);
+    char *text = formatted_list(format, arguments);
     va_end(arguments);
     return text;
 }
@@ -33,7 +33,7 @@ void append(char **text, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *tail = format_list(format, arguments);
+    char *tail = formatted_list(format, arguments);
     va_end(arguments);
     const size_t length = *text ? strlen(*text) : 0, added = strlen(tail) + 1;
     *text = must(realloc(*text, length + added));

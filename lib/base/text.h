@@ -4,12 +4,14 @@
 
 #include "lib/base/message.h"
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 char *formatted(const char *format, ...) PRINTF_LIKE(1);
+char *formatted_list(const char *format, va_list arguments);
 
 /* NULL for NULL. */
 char *copy_of(const char *text);

@@ -4,7 +4,9 @@
 #include "lib/format/metadata.h"
 
 #include <inttypes.h>
+#include <search.h>
 #include <stdlib.h>
+#include <string.h>
 
 bool tables_open(struct tables *tables, const char *const paths[TABLES], bool improved)
 {
@@ -19,35 +21,39 @@ bool tables_open(struct tables *tables, const char *const paths[TABLES], bool im
     return true;
 }
 
-static bool is_used(const struct tables *tables, int64_t number)
+static int by_number(const void *a, const void *b)
 {
-    for (size_t i = 0; i < tables->count; i++)
-        if (tables->used[i] == number)
-            return true;
-    return false;
+    return (*(const int64_t *)a > *(const int64_t *)b) -
+           (*(const int64_t *)a < *(const int64_t *)b);
 }
 
-static int64_t unique_number(const struct tables *tables, const struct field *field,
-                             const char *input, int64_t place)
+/* Gives the current field this number, unless an earlier one has it. */
+static bool take_number(struct tables *tables, int64_t number)
+{
+    if (tfind(&number, &tables->used, by_number))
+        return false;
+    must(tsearch(memcpy(must(malloc(sizeof number)), &number, sizeof number), &tables->used,
+                 by_number));
+    tables->cfg = number;
+    return true;
+}
+
+static void number_field(struct tables *tables, const struct field *field, const char *input,
+                         int64_t place)
 {
     int64_t number = 0;
-    if (metadata_number(field, &number) && !is_used(tables, number))
-        return number;
-    if (field->history.has_number && !is_used(tables, field->history.number))
-        return field->history.number;
-    if (number_in_name(input, &number) && !is_used(tables, number))
-        return number;
-    while (is_used(tables, place))
-        place++;
-    return place;
+    if ((metadata_number(field, &number) && take_number(tables, number)) ||
+        (number_in_name(input, &number) && take_number(tables, number)))
+        return;
+    tables->spare = place > tables->spare ? place : tables->spare;
+    while (!take_number(tables, tables->spare))
+        tables->spare++;
 }
 
 bool tables_begin_field(struct tables *tables, const struct field *field, const char *input,
                         int64_t place, const char *parameters)
 {
-    tables->cfg = unique_number(tables, field, input, place);
-    tables->used = must(realloc(tables->used, (tables->count + 1) * sizeof *tables->used));
-    tables->used[tables->count++] = tables->cfg;
+    number_field(tables, field, input, place);
     char *name = escaped(input, ESCAPE_LINE), *safe = escaped(parameters, ESCAPE_LINE);
     bool written = true;
     for (int i = 0; written && i < TABLES; i++)
@@ -100,17 +106,21 @@ bool tables_put_slices(struct tables *tables, double time, const struct slice_su
     return true;
 }
 
-bool tables_close(struct tables *tables, bool succeeded)
+#define INCOMPLETE "FAILED: this table is incomplete\n"
+
+bool tables_close(struct tables *tables, bool succeeded, bool worth_keeping)
 {
     for (int i = 0; i < TABLES; i++) {
         struct output *output = tables->outputs[i];
         succeeded = succeeded && (!output || output_print(output, "# end\n"));
         if (output && succeeded)
             succeeded = output_commit(output);
+        else if (output && worth_keeping && tables->used)
+            output_set_aside(output, INCOMPLETE);
         else if (output)
-            output_abandon(output, "FAILED: this table is incomplete\n");
+            output_abandon(output, INCOMPLETE);
     }
-    free(tables->used);
+    tdestroy(tables->used, free);
     *tables = (struct tables){0};
     return succeeded;
 }

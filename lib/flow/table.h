@@ -11,12 +11,17 @@ struct tables {
     struct output *outputs[TABLES];
     bool improved;
     int64_t cfg;   /* of the current field */
-    int64_t *used; /* every field's so far */
-    size_t count;
+    void *used;    /* a search tree of every field's so far */
+    int64_t spare; /* the latest that was made up */
 };
 
 /* Close them even if this fails. */
 MUST_CHECK bool tables_open(struct tables *tables, const char *const paths[TABLES], bool improved);
+
+static inline bool tables_wanted(const struct tables *tables)
+{
+    return tables->outputs[TABLE_MEANS] || tables->outputs[TABLE_SLICES];
+}
 
 /* Gives the field its number, and writes the comments that come before its rows. */
 MUST_CHECK bool tables_begin_field(struct tables *tables, const struct field *field,
@@ -26,7 +31,7 @@ MUST_CHECK bool tables_put_row(struct tables *tables, const struct sample *sampl
 MUST_CHECK bool tables_put_slices(struct tables *tables, double time,
                                   const struct slice_sums *slices, int count);
 
-/* After a failure no file appears, and a stream ends with a line that is not numeric. */
-bool tables_close(struct tables *tables, bool succeeded);
+/* After a failure the table ends with a line that is not numeric, and no file has its name. */
+bool tables_close(struct tables *tables, bool succeeded, bool worth_keeping);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "lib/base/progress.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -70,11 +71,6 @@ double course_evaluations(const struct course *course, const struct flow_state *
 static const struct lattice *lattice_of(const struct trajectory *trajectory)
 {
     return &trajectory->flow->space->lattice;
-}
-
-static bool has_table(const struct trajectory *trajectory)
-{
-    return trajectory->tables->outputs[TABLE_MEANS] || trajectory->tables->outputs[TABLE_SLICES];
 }
 
 static bool put_ready_rows(struct trajectory *trajectory, bool ended)
@@ -146,8 +142,8 @@ bool trajectory_open(struct trajectory *trajectory, const struct course *course,
         .end = course->until == UNTIL_TIME ? end : fmax(start, radius_limit(lattice->shape.dims)),
         .next_step = 0.1 * stable_step(&adaptive_scheme, &flow->state),
         .slices = must(calloc((size_t)lattice->shape.dims[3], sizeof(struct slice_sums)))};
-    const bool measures =
-        has_table(trajectory) || course->until != UNTIL_TIME || lattice->shape.colors == 2;
+    const bool measures = tables_wanted(trajectory->tables) || course->until != UNTIL_TIME ||
+                          lattice->shape.colors == 2;
     return check_boundary(trajectory) &&
            (!measures || (take_sample(trajectory, true) && check_phases(trajectory)));
 }
@@ -214,8 +210,8 @@ static bool needs_sample(const struct trajectory *trajectory, int64_t since_row,
     const double time = trajectory->flow->state.time;
     const double step = (course->step > 0 ? course->step : 2 * trajectory->next_step) * (1 + SLACK);
     if (course->until != UNTIL_TIME || course->every == 0)
-        return course->until != UNTIL_TIME || has_table(trajectory);
-    return has_table(trajectory) &&
+        return course->until != UNTIL_TIME || tables_wanted(trajectory->tables);
+    return tables_wanted(trajectory->tables) &&
            (since_row <= SERIES_REACH || target - time <= SERIES_REACH * step ||
             trajectory->steps < SERIES_NODES || trajectory->end - time < SERIES_NODES * step);
 }
@@ -266,22 +262,22 @@ bool trajectory_run(struct trajectory *trajectory)
     running = running && lattice_wait(lattice_of(trajectory));
     progress_end();
     if (running && trajectory->course->until != UNTIL_TIME && !scale_is_passed(trajectory))
-        note("%s: stopped at t = %g, where the smoothing radius reaches the lattice's size, before "
-             "%s was well passed",
-             trajectory->name, flow->state.time,
+        note("%s: configuration %" PRId64 " stopped at t = %g, where the smoothing radius reaches "
+             "the lattice's size, before %s was well passed",
+             trajectory->name, trajectory->tables->cfg, flow->state.time,
              choice_name(UNTIL_NAMES, trajectory->course->until).text);
     return running;
 }
 
 bool trajectory_close(struct trajectory *trajectory, bool succeeded)
 {
-    /* A very short flow has too few samples for a slope. */
+    /* A small step past the end pins the last slope. A very short flow needs several. */
     enum { FEWEST_NODES = 4 };
     struct flow *flow = trajectory->flow;
     const bool has_rows = trajectory->tables->outputs[TABLE_MEANS] != NULL;
     const double step = 0.05 * stable_step(&fixed_scheme, &flow->state);
-    while (succeeded && has_rows && flow->state.time > 0 &&
-           trajectory->series.count < FEWEST_NODES) {
+    for (bool more = has_rows && flow->state.time > 0; succeeded && more;
+         more = trajectory->series.count < FEWEST_NODES) {
         flow_step(flow, step);
         flow->state.time += step;
         succeeded = take_sample(trajectory, false);

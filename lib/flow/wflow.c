@@ -16,16 +16,11 @@ struct wflow {
     double cpu_seconds; /* that the fields so far would have taken there */
 };
 
-static bool has_table(const struct wflow *wflow)
-{
-    return wflow->request.tables[TABLE_MEANS] || wflow->request.tables[TABLE_SLICES];
-}
-
 static double cpu_seconds(const struct wflow *wflow, const struct lattice_shape *shape,
                           const struct flow_state *action)
 {
     /* Rectangles cost three stages, and a measurement follows every few. */
-    const double stages = (action->c1 != 0 ? 3 : 1) + (has_table(wflow) ? 0.2 : 0);
+    const double stages = (action->c1 != 0 ? 3 : 1) + (tables_wanted(&wflow->tables) ? 0.2 : 0);
     return stages * cpu_stage_seconds(&wflow->settings, shape) *
            course_evaluations(&wflow->request.course, action, shape->dims);
 }
@@ -63,7 +58,6 @@ static bool load(void *context, struct passage *passage, bool *overlap)
         return false;
     const struct lattice *lattice = &flow->space->lattice;
     *overlap = lattice->device->is_gpu && !wflow->settings.spread;
-    const double start = seconds_now();
     if (!links_read(lattice, flow->links, passage->source, &flow->open_boundary))
         return false;
     const char *stated = passage->field.unsupported_boundary;
@@ -71,8 +65,6 @@ static bool load(void *context, struct passage *passage, bool *overlap)
         return fail("its header says that the boundaries are %s; only periodic ones, and open ones "
                     "with zero links, can be flowed",
                     stated);
-    detail("%s: read on to %s in %.3f s", passage->name, lattice->device->name,
-           seconds_now() - start);
     return true;
 }
 
@@ -113,6 +105,8 @@ static bool begin_tables(struct wflow *wflow, const struct passage *passage,
     append(&parameters, " boundary=%s", trajectory->flow->open_boundary ? "open" : "periodic");
     if (trajectory->flow->open_boundary)
         append(&parameters, " margin=%d", trajectory->margin);
+    if (wflow->settings.read.ignores_checksum)
+        append(&parameters, " checksum=ignored");
     const bool begun = tables_begin_field(&wflow->tables, &passage->field, passage->name,
                                           passage->place, parameters);
     free(parameters);
@@ -151,10 +145,10 @@ static bool process(void *context, struct passage *passage)
         trajectory_open(&trajectory, &wflow->request.course, flow, &wflow->tables, passage->name) &&
         begin_tables(wflow, passage, &trajectory) && trajectory_run(&trajectory);
     if (flowed)
-        detail("%s: flowed to t = %g in %" PRId64 " steps, %" PRId64
+        detail("%s: flowed on %s to t = %g in %" PRId64 " steps, %" PRId64
                " force evaluations and %.3f s",
-               passage->name, flow->state.time, trajectory.steps, flow->evaluations,
-               seconds_now() - start);
+               passage->name, flow->space->lattice.device->name, flow->state.time, trajectory.steps,
+               flow->evaluations, seconds_now() - start);
     flowed = flowed && (!passage->out || write_field(wflow, passage, flow));
     return trajectory_close(&trajectory, flowed);
 }
@@ -176,5 +170,6 @@ bool wflow_run(const struct settings *settings, const struct wflow_request *requ
     check_outputs(settings, filter.writes_fields, request->tables, TABLES);
     const bool flowed = tables_open(&wflow.tables, request->tables, request->course.improved) &&
                         filter_run(&filter);
-    return tables_close(&wflow.tables, flowed);
+    /* The fields that --out-dir has written stay, so their measurements should too. */
+    return tables_close(&wflow.tables, flowed, settings->out_dir != NULL);
 }

@@ -15,10 +15,15 @@ enum check { CHECK_SKIPPED, CHECK_ABSENT, CHECK_GOOD, CHECK_BAD };
 #define INPUT_FORMAT_NAMES "auto|openqcd|ddalphaamg|su2hmc|su2hmc-2021"
 enum input_format { INPUT_AUTO, INPUT_OPENQCD, INPUT_DDALPHAAMG, INPUT_SU2HMC, INPUT_SU2HMC_2021 };
 
+/* What decides a configuration's number when both its content and its file's name have one. */
+#define NUMBER_SOURCE_NAMES "metadata|name"
+enum number_source { NUMBER_FROM_METADATA, NUMBER_FROM_NAME };
+
 struct read_options {
     bool lists_records_only; /* the tool will not write them */
     bool wants_cksum;        /* of ILDG payloads */
     bool ignores_checksum;
+    enum number_source number_source;
     int dims[4], colors; /* for files that lack them; 0 if not given */
     enum input_format format;
 };

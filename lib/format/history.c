@@ -18,16 +18,28 @@ static void add_step(struct history *history, char *step)
     history->steps[history->count++] = step;
 }
 
+static void extend_last(struct history *history, const char *format, va_list arguments)
+{
+    char *parameters = formatted_list(format, arguments);
+    append(&history->steps[history->count - 1], "%s%s", *parameters ? " " : "", parameters);
+    free(parameters);
+}
+
 void history_add(struct history *history, const char *format, ...)
 {
-    char *parameters = NULL;
+    add_step(history, formatted("%s %s", tool_name, QCD_TOOLS_VERSION));
     va_list arguments;
     va_start(arguments, format);
-    const int length = vasprintf(&parameters, format, arguments);
+    extend_last(history, format, arguments);
     va_end(arguments);
-    add_step(history, formatted("%s %s %s", tool_name, QCD_TOOLS_VERSION,
-                                (char *)must(length < 0 ? NULL : parameters)));
-    free(parameters);
+}
+
+void history_extend(struct history *history, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    extend_last(history, format, arguments);
+    va_end(arguments);
 }
 
 static bool real_in(const char *xml, const char *tag, double *value)

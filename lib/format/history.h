@@ -23,6 +23,9 @@ struct history {
 /* Adds a step: the tool's name and version, then these parameters. */
 void history_add(struct history *history, const char *format, ...) PRINTF_LIKE(2);
 
+/* Adds parameters to the last step. */
+void history_extend(struct history *history, const char *format, ...) PRINTF_LIKE(2);
+
 MUST_CHECK bool history_parse(struct history *history, const char *xml);
 char *history_xml(const struct history *history);
 struct history history_copy(const struct history *history);

@@ -93,6 +93,9 @@ static bool digits_at(const char *at, int64_t *number)
 
 bool metadata_number(const struct field *field, int64_t *number)
 {
+    *number = field->history.number;
+    if (field->history.has_number)
+        return true;
     const struct record *update = records_find(&field->records, "ildg-update");
     if (update && digits_at(update->data + strspn(update->data, " \t\r\n"), number))
         return true;
@@ -115,7 +118,7 @@ bool number_in_name(const char *path, int64_t *number)
         const size_t word = strcspn(at + 1, "._-");
         char *ending = formatted("%.*s", (int)word, at + 1);
         const bool skipped =
-            strchr("._-", *at) && choice_index("su2|su3|f32|f64|bz2|h5", ending) >= 0;
+            strchr("._-", *at) && choice_index("su2|su3|f32|f64|ildg32|ildg64|bz2|h5", ending) >= 0;
         free(ending);
         if (!isdigit((unsigned char)*at))
             at += skipped ? 1 + word : 1;

@@ -11,7 +11,7 @@ void metadata_outdate(struct records *records, enum change change);
  * outlast a change of the links, what it says is added to the field as such lines. */
 void metadata_find_boundary(struct field *field);
 
-/* The configuration's number as its writer stored it, or as a file name has it. */
+/* The configuration's number as the history or its writer stored it, or as a file name has it. */
 bool metadata_number(const struct field *field, int64_t *number);
 bool number_in_name(const char *path, int64_t *number);
 

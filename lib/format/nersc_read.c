@@ -62,6 +62,9 @@ static bool integer_at(const char *lines, const char *key, int64_t *value)
 static double real_at(const char *lines, const char *key)
 {
     char *text = nersc_value(lines, key);
+    char *exponent = text ? strpbrk(text, "Dd") : NULL; /* as Fortran writes it */
+    if (exponent)
+        *exponent = 'e';
     double value = 0;
     const bool valid = text && parse_real(text, &value);
     free(text);
@@ -97,20 +100,6 @@ static bool parse_floating_point(const char *lines, enum encoding *encoding, enu
     *encoding = index < ORDERS ? ENCODING_DOUBLE : ENCODING_SINGLE;
     *order = (enum byte_order)(index % ORDERS);
     return valid;
-}
-
-/* Codes disagree on what an unstated order means. The first row shows it, and the sum confirms. */
-static bool starts_little_endian(struct input *input, const struct storage *storage)
-{
-    const size_t reals = 2 * (size_t)storage->colors;
-    size_t found = 0;
-    if (!input_peek(input, SITE_BYTES(storage->encoding, reals), &found) ||
-        found < SITE_BYTES(storage->encoding, reals))
-        return false;
-    double norm = 0;
-    for (size_t k = 0; k < reals; k++)
-        norm += pow(stored_real(input->ahead, k, storage->encoding, true), 2);
-    return fabs(norm - 1) < 1e-5;
 }
 
 static bool parse_checks(struct reader *reader, const char *lines)
@@ -159,9 +148,11 @@ static bool parse_header(struct reader *reader, struct field *field, const char 
         !raw_describe(reader, field, "NERSC", dims, colors, encoding))
         return false;
     reader->storage.lacks_row = lacks_row;
-    reader->storage.little_endian = order == ORDER_UNSTATED
-                                        ? starts_little_endian(&reader->input, &reader->storage)
-                                        : order == ORDER_LITTLE;
+    /* Codes disagree on what an unstated order means. The first row shows it, and the sum confirms.
+     */
+    reader->storage.little_endian =
+        order == ORDER_UNSTATED ? storage_starts_with_link(&reader->storage, &reader->input, true)
+                                : order == ORDER_LITTLE;
     return parse_checks(reader, lines) && parse_metadata(field, lines);
 }
 
@@ -194,7 +185,7 @@ static bool verify(struct reader *reader, struct field *field)
     const bool periodic = !measured->open && !field->unsupported_boundary;
     const bool trace_agrees = agrees(raw->link_trace, measured->link_trace);
     const bool sound = trace_agrees && (!periodic || agrees(raw->plaquette, measured->plaquette));
-    reader->check = sound ? CHECK_GOOD : CHECK_BAD;
+    reader->check = sound ? reader->check : CHECK_BAD;
     return sound || fail("wrong %s: the links give %.10g, but the header says %.10g; it is damaged",
                          trace_agrees ? "plaquette" : "link trace",
                          trace_agrees ? measured->plaquette : measured->link_trace,

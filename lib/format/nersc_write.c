@@ -37,13 +37,16 @@ static void put_line(FILE *text, const char *key, const char *value)
 }
 
 /* The usual ones, and then as many others as there is room for. */
-static void put_lasting_lines(FILE *text, const struct field *field, int room)
+static void put_lasting_lines(FILE *text, const struct field *field, bool open, int room)
 {
     const struct record *record = records_find(&field->records, RECORD_NERSC);
     char *lines = nersc_lasting_lines(record ? record->data : ""), *rest = NULL;
     for (size_t i = 0; i < COUNT_OF(usual_lines); i++, room--) {
         char *value = nersc_value(lines, usual_lines[i][0]);
-        put_line(text, usual_lines[i][0], value ? value : usual_lines[i][1]);
+        const char *stated = value ? value : usual_lines[i][1];
+        const bool opens =
+            open && !strcmp(usual_lines[i][0], "BOUNDARY_4") && !strcasecmp(stated, "PERIODIC");
+        put_line(text, usual_lines[i][0], opens ? "    OPEN" : stated);
         free(value);
     }
     for (char *line = strtok_r(lines, "\n", &rest); line && room > 0;
@@ -80,7 +83,7 @@ static int put_history(FILE *text, const struct history *history)
     return count;
 }
 
-/* The sum and the means have fixed widths, so the length is known before they are. */
+/* The sum, the means and the boundary have fixed widths, so the length is known before they are. */
 static char *header_text(const struct writer *writer)
 {
     const struct field *field = writer->field;
@@ -99,7 +102,7 @@ static char *header_text(const struct writer *writer)
             writer->storage.sum.a, writer->measured.link_trace, writer->measured.plaquette,
             field->encoding == ENCODING_DOUBLE ? 64 : 32, nersc_sequence_number(&field->history));
     const int history_lines = put_history(text, &field->history);
-    put_lasting_lines(text, field, MOST_LINES - FIXED_LINES - history_lines);
+    put_lasting_lines(text, field, writer->measured.open, MOST_LINES - FIXED_LINES - history_lines);
     fputs("END_HEADER\n", text);
     return must(fclose(text) == 0 ? header : NULL);
 }

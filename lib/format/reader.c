@@ -5,12 +5,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Those with a magic number come first. */
 static const struct read_format *const formats[] = {
     &scidac_reader, &nersc_reader, &milc_reader, &hirep_reader, &openqcd_reader, &su2hmc_reader};
 
-enum { SHORTEST_HEADER = 24 };
+enum { SHORTEST_HEADER = 24, LONGEST_PADDING = 1 << 16 };
 
 bool reader_open(struct reader *reader, const char *path, struct read_options options)
 {
@@ -33,19 +34,39 @@ static void close_format(struct reader *reader)
     reader->format = NULL;
 }
 
+static bool is_compressed(const struct input *input)
+{
+    static const char *const magics[] = {"\x1f\x8b", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd"};
+    for (size_t i = 0; i < COUNT_OF(magics); i++)
+        if (input->peeked >= strlen(magics[i]) &&
+            !memcmp(input->ahead, magics[i], strlen(magics[i])))
+            return true;
+    return false;
+}
+
+/* Transfers and tapes leave a newline or a block's worth of zeros after a file. */
 static enum next recognise_format(struct reader *reader)
 {
     size_t found = 0;
-    if (!input_peek(&reader->input, 1, &found))
-        return NEXT_FAILED;
-    if (found == 0 && reader->fields_read > 0)
-        return NEXT_END;
-    for (size_t i = 0; found > 0 && i < COUNT_OF(formats); i++)
-        if (formats[i]->recognise(reader)) {
-            reader->format = formats[i];
-            return NEXT_FOUND;
-        }
-    if (reader->input.peeked < SHORTEST_HEADER)
+    for (int padding = 0;; padding++) {
+        if (!input_peek(&reader->input, 1, &found))
+            return NEXT_FAILED;
+        if (found == 0 && reader->fields_read > 0)
+            return NEXT_END;
+        for (size_t i = 0; found > 0 && i < COUNT_OF(formats); i++)
+            if (formats[i]->recognise(reader)) {
+                reader->format = formats[i];
+                return NEXT_FOUND;
+            }
+        if (reader->fields_read == 0 || padding == LONGEST_PADDING ||
+            !strchr("\r\n", reader->input.ahead[0]))
+            break;
+        if (!input_skip(&reader->input, 1))
+            return NEXT_FAILED;
+    }
+    if (is_compressed(&reader->input))
+        record_failure("compressed; unpack it into a pipe, as with zcat");
+    else if (reader->input.peeked < SHORTEST_HEADER)
         record_failure("%s: expected a header of %d bytes or more at byte %" PRId64 ", found %zu",
                        found ? "cut short, or not a lattice field" : "empty", SHORTEST_HEADER,
                        reader->input.offset, reader->input.peeked);
@@ -59,8 +80,10 @@ static enum next recognise_format(struct reader *reader)
 static void number_from_name(const struct reader *reader, struct field *field)
 {
     int64_t number = 0;
-    if (field_has_four_matrices(field) && !field->history.has_number &&
-        !metadata_number(field, &number) && number_in_name(reader->path, &number)) {
+    const bool wanted =
+        reader->options.number_source == NUMBER_FROM_NAME || !metadata_number(field, &number);
+    if (wanted && reader->fields_read == 0 && field_has_four_matrices(field) &&
+        number_in_name(reader->path, &number)) {
         field->history.has_number = true;
         field->history.number = number;
     }

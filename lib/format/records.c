@@ -69,6 +69,19 @@ void records_remove(struct records *records, const char *type)
     records->count = kept;
 }
 
+struct records records_split(struct records *records, int first)
+{
+    struct records tail = {.has_spool = records->has_spool,
+                           .spool = records->has_spool ? dup(records->spool) : 0};
+    for (int i = first; i < records->count; i++) {
+        const struct record *record = &records->list[i];
+        records_add(&tail, record->type, record->data, record->length);
+        tail.list[i - first].spool_offset = record->spool_offset;
+    }
+    records->count = first;
+    return tail;
+}
+
 bool record_write(const struct records *records, const struct record *record,
                   struct lime_writer *writer, enum lime_flags flags)
 {

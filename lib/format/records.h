@@ -34,6 +34,9 @@ struct record *records_find(const struct records *records, const char *type);
 
 void records_remove(struct records *records, const char *type);
 
+/* Takes out those from index `first` on. */
+struct records records_split(struct records *records, int first);
+
 MUST_CHECK bool record_write(const struct records *records, const struct record *record,
                              struct lime_writer *writer, enum lime_flags flags);
 

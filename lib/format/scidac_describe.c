@@ -160,8 +160,10 @@ static bool parse_half(struct field *field, const char *xml)
 static int named_colors(const char *xml)
 {
     char *name = xml_text(xml, "field"), *end = NULL;
-    long colors = !name ? 3 : strncasecmp(name, "su", 2) == 0 ? strtol(name + 2, &end, 10) : 0;
-    if (name && (!end || strncasecmp(end, "gauge", 5) != 0 || colors < 2 || colors > COLOR_LIMIT)) {
+    const bool named = name && *name;
+    long colors = !named ? 3 : strncasecmp(name, "su", 2) == 0 ? strtol(name + 2, &end, 10) : 0;
+    if (named &&
+        (!end || strncasecmp(end, "gauge", 5) != 0 || colors < 2 || colors > COLOR_LIMIT)) {
         record_failure("<field> is '%.40s'; only su2gauge to su%dgauge are read", name,
                        COLOR_LIMIT);
         colors = 0;
@@ -249,7 +251,9 @@ static bool describe_bare(struct field *field, const struct lime_reader *payload
     describe_links(field, options->colors > 0 ? options->colors : 3);
     const int64_t reals = field->sites * field->reals;
     field->encoding = payload->length == 4 * reals ? ENCODING_SINGLE : ENCODING_DOUBLE;
-    return payload->length == 4 * reals || payload->length == 8 * reals ||
+    const struct storage storage = storage_of(field, SUM_NONE);
+    return ((payload->length == 4 * reals || payload->length == 8 * reals) &&
+            storage_starts_with_link(&storage, payload->input, false)) ||
            fail("record '%s' at byte %" PRId64 " has %" PRId64 " bytes, which are not SU(%d) links "
                 "on %s; give the right --lattice and --colors",
                 payload->type, payload->offset, payload->length, field->colors,

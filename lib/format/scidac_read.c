@@ -15,6 +15,8 @@ struct state {
     char *user_file; /* holds for every field of the file, like DESCRIPTOR_FILE */
     int64_t user_file_length, file_serial;
     bool checksum_promised, field_ended;
+    int first_undecided; /* of the trailer: from here on it may be the next field's; or -1 */
+    struct records next_records;
 };
 
 static bool is(const struct state *state, const char *type)
@@ -36,23 +38,30 @@ static int descriptor_index(const struct state *state)
     return -1;
 }
 
-static bool starts_field(const struct state *state)
+/* These nearly always come before a field's data, but some writers append them. */
+static bool may_start_field(const struct state *state)
 {
-    static const char *const types[] = {RECORD_USER_FILE,  RECORD_USER,  RECORD_HISTORY,
-                                        RECORD_UPDATE,     "xlf-info",   "grid-format",
-                                        "propagator-type", "source-type"};
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if (is(state, types[i]))
-            return true;
-    return is_payload(state) || descriptor_index(state) >= 0;
+    return choice_index(RECORD_UPDATE "|xlf-info|grid-format|propagator-type|source-type",
+                        state->lime.type) >= 0;
 }
 
-static bool list_record(struct reader *reader)
+static bool starts_field(const struct reader *reader)
+{
+    const struct state *state = reader->state;
+    for (int i = 0; may_start_field(state) && i < reader->record_count; i++)
+        if (is(state, reader->record_types[i]))
+            return true;
+    return is_payload(state) || descriptor_index(state) >= 0 || is(state, RECORD_USER_FILE) ||
+           is(state, RECORD_USER) || is(state, RECORD_HISTORY) ||
+           (is(state, RECORD_LFN) && state->first_undecided >= 0);
+}
+
+static bool list_record(struct reader *reader, const char *type)
 {
     struct state *state = reader->state;
     reader->record_types =
         must(realloc(reader->record_types, (size_t)(reader->record_count + 1) * sizeof(char *)));
-    reader->record_types[reader->record_count++] = copy_of(state->lime.type);
+    reader->record_types[reader->record_count++] = copy_of(type);
     return reader->record_count <= RECORD_LIMIT ||
            fail("more than %d records for one field, at byte %" PRId64, RECORD_LIMIT,
                 state->lime.offset);
@@ -151,8 +160,14 @@ static bool describe(struct reader *reader, struct field *field)
 static bool read_to_payload(struct reader *reader, struct field *field)
 {
     struct state *state = reader->state;
+    field->records = state->next_records;
+    state->next_records = (struct records){0};
+    state->first_undecided = -1;
+    for (int i = 0; i < field->records.count; i++)
+        if (!list_record(reader, field->records.list[i].type))
+            return false;
     for (; state->upcoming == NEXT_FOUND; state->upcoming = lime_next(&state->lime)) {
-        if (!list_record(reader))
+        if (!list_record(reader, state->lime.type))
             return false;
         if (is_payload(state))
             return describe(reader, field);
@@ -207,22 +222,50 @@ static bool load(struct reader *reader, struct run *run)
     return true;
 }
 
+/* The output's own record has been written by now, so this one gets another type. */
+static bool take_late_lfn(struct reader *reader, struct field *field)
+{
+    struct state *state = reader->state;
+    if (!read_text(&state->lime, 0, &field->lfn))
+        return false;
+    records_add(&reader->trailer, RECORD_INPUT_LFN, copy_of(field->lfn),
+                (int64_t)strlen(field->lfn));
+    return true;
+}
+
+/* Records go with the field that follows them, unless that starts a SciDAC file. */
+static void hand_on_undecided(struct reader *reader)
+{
+    struct state *state = reader->state;
+    if (state->first_undecided < 0 || state->upcoming != NEXT_FOUND ||
+        is(state, RECORD_PRIVATE_FILE))
+        return;
+    state->next_records = records_split(&reader->trailer, state->first_undecided);
+    for (int i = 0; i < state->next_records.count; i++)
+        free(reader->record_types[--reader->record_count]);
+}
+
 /* Takes records that follow the payload, up to the checksum (NEXT_FOUND) or the field's end. */
 static enum next read_trailer(struct reader *reader, struct field *field)
 {
     struct state *state = reader->state;
     if (state->field_ended)
         return NEXT_END;
-    while ((state->upcoming = lime_next(&state->lime)) == NEXT_FOUND && !starts_field(state)) {
-        if (!list_record(reader))
+    while ((state->upcoming = lime_next(&state->lime)) == NEXT_FOUND && !starts_field(reader)) {
+        if (!list_record(reader, state->lime.type))
             return NEXT_FAILED;
-        if (is(state, RECORD_CHECKSUM))
+        if (is(state, RECORD_CHECKSUM)) {
+            state->first_undecided = -1;
             return NEXT_FOUND;
-        if (!(is(state, RECORD_LFN) ? read_text(&state->lime, 0, &field->lfn)
+        }
+        if (state->first_undecided < 0 && may_start_field(state))
+            state->first_undecided = reader->trailer.count;
+        if (!(is(state, RECORD_LFN) ? take_late_lfn(reader, field)
                                     : records_take(&reader->trailer, &state->lime,
                                                    !reader->options.lists_records_only)))
             return NEXT_FAILED;
     }
+    hand_on_undecided(reader);
     state->field_ended = true;
     return state->upcoming == NEXT_FAILED ? NEXT_FAILED : NEXT_END;
 }
@@ -262,7 +305,7 @@ static bool verify(struct reader *reader, struct field *field)
         reader->cksum = cksum_finish(reader->cksum, state->lime.length);
     const enum next checksum = read_trailer(reader, field);
     if (checksum == NEXT_END) {
-        reader->check = CHECK_ABSENT;
+        reader->check = state->checksum_promised ? CHECK_SKIPPED : CHECK_ABSENT;
         return !state->checksum_promised || fail_without_checksum(reader);
     }
     struct checksum stored;
@@ -295,6 +338,7 @@ static void close_state(struct reader *reader)
         free(state->descriptors.xml[i]);
         free(state->earlier.xml[i]);
     }
+    records_free(&state->next_records);
     free(state->user_file);
     free(state);
 }

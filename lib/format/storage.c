@@ -154,3 +154,16 @@ int64_t storage_unrestorable_link(const struct storage *storage, const struct ru
     }
     return -1;
 }
+
+bool storage_starts_with_link(const struct storage *storage, struct input *input,
+                              bool little_endian)
+{
+    const size_t reals = 2 * (size_t)storage->colors, bytes = SITE_BYTES(storage->encoding, reals);
+    size_t found = 0;
+    if (!input_peek(input, bytes, &found) || found < bytes)
+        return false;
+    double norm = 0;
+    for (size_t k = 0; k < reals; k++)
+        norm += pow(stored_real(input->ahead, k, storage->encoding, little_endian), 2);
+    return fabs(norm - 1) < 1e-4;
+}

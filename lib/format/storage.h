@@ -42,6 +42,10 @@ void storage_pack(struct storage *storage, const struct run *run);
 int64_t storage_unrestorable_link(const struct storage *storage, const struct run *run,
                                   double tolerance);
 
+/* Whether the input's next bytes, so read, are a row of unit length. */
+bool storage_starts_with_link(const struct storage *storage, struct input *input,
+                              bool little_endian);
+
 static inline int32_t stored_integer(const void *data, size_t index, bool little_endian)
 {
     uint32_t bits;

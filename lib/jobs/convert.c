@@ -5,11 +5,8 @@
 static bool convert_field(void *context, struct passage *passage)
 {
     struct pump pump;
-    if (!filter_pump(context, passage, SITE_CONVERT, &pump))
-        return false;
-    history_add(&passage->field.history, "--to %s",
-                choice_name(PRECISION_NAMES, passage->field.encoding).text);
-    return pump_run(&pump);
+    history_add(&passage->field.history, "%s", "");
+    return filter_pump(context, passage, SITE_CONVERT, &pump) && pump_run(&pump);
 }
 
 bool convert_precision(const struct settings *settings)

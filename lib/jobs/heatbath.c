@@ -3,12 +3,11 @@
 #include "lib/base/progress.h"
 #include "lib/lattice/links.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 struct sampler {
     const struct settings *settings;
@@ -87,9 +86,27 @@ static bool write_configuration(const struct sampler *sampler, struct writer *wr
     return written;
 }
 
+static char *own_path(const struct chain *chain, int updates)
+{
+    return formatted("%s/cfg_%06d.ildg", chain->directory, updates);
+}
+
+/* The names are ours, so the user cannot have meant to replace another chain's files. */
+static bool prepare_directory(const struct chain *chain)
+{
+    bool vacant = true;
+    for (int i = 0; vacant && i < chain->count; i++) {
+        char *path = own_path(chain, chain->thermalise + i * chain->separation);
+        vacant = access(path, F_OK) != 0 ||
+                 fail("%s exists, and is not replaced; remove it, or name another --out-dir", path);
+        free(path);
+    }
+    return vacant && make_directory(chain->directory);
+}
+
 static bool write_own_file(const struct sampler *sampler)
 {
-    char *path = formatted("%s/cfg_%06d.ildg", sampler->chain->directory, sampler->updates);
+    char *path = own_path(sampler->chain, sampler->updates);
     struct writer writer;
     const bool written = writer_open(&writer, path, sampler->settings->lfn) &&
                          writer_close(&writer, write_configuration(sampler, &writer));
@@ -128,8 +145,7 @@ bool heatbath_run(const struct settings *settings, const struct chain *chain)
 {
     struct sampler sampler = {.settings = settings, .chain = chain};
     struct writer stream = {0};
-    bool running = chain->directory ? mkdir(chain->directory, 0777) == 0 || errno == EEXIST ||
-                                          fail_system(chain->directory, "create it")
+    bool running = chain->directory ? prepare_directory(chain)
                                     : writer_open(&stream, settings->output, settings->lfn);
     running = running && start_chain(&sampler);
     progress_begin("updating");

@@ -7,16 +7,20 @@
 #include <string.h>
 
 /* A pipe is read to its end: its writer must not be cut off, and its failure must reach us. */
-static bool take_lattice(const struct settings *settings, const char *path, int dims[4])
+static bool take_sizes(const struct settings *settings, struct noise_request *request)
 {
     struct reader reader;
-    enum next next =
-        reader_open(&reader, path, second_input_options(settings)) ? NEXT_FOUND : NEXT_FAILED;
+    enum next next = reader_open(&reader, request->like, second_input_options(settings))
+                         ? NEXT_FOUND
+                         : NEXT_FAILED;
     for (bool first = true; next == NEXT_FOUND; first = false) {
         struct field field;
         next = reader_next(&reader, &field);
         if (next == NEXT_FOUND && first)
-            memcpy(dims, field.dims, sizeof field.dims);
+            memcpy(request->dims, field.dims, sizeof field.dims);
+        /* Momenta in another group would be of no use. */
+        if (first && request->field >= FIELD_MOMENTUM && request->colors == 0 && field.colors == 2)
+            request->colors = 2;
         if (next == NEXT_FOUND && !reader_finish(&reader, &field))
             next = NEXT_FAILED;
         field_free(&field);
@@ -31,21 +35,17 @@ static struct field field_for(const struct noise_request *request, int index)
     struct field field =
         matrices ? field_of_matrices(request->dims, request->colors, request->field == FIELD_GAUGE)
                  : field_of_fermions(request->dims, request->colors, request->spins);
-    char *parameters =
-        formatted("--seed %" PRIu64 " --lattice %s --field %s --colors %d --first %d",
-                  request->seed, lattice_name(request->dims).text,
-                  choice_name(NOISE_FIELD_NAMES, request->field).text, request->colors, index);
+    struct history *history = &field.history;
+    history_add(history, "--seed %" PRIu64 " --lattice %s --field %s --colors %d --first %d",
+                request->seed, lattice_name(request->dims).text,
+                choice_name(NOISE_FIELD_NAMES, request->field).text, request->colors, index);
     if (!matrices)
-        append(&parameters, " --spins %d --noise %s", request->spins,
-               choice_name(NOISE_NAMES, request->noise).text);
+        history_extend(history, "--spins %d --noise %s", request->spins,
+                       choice_name(NOISE_NAMES, request->noise).text);
     if (request->width >= 0)
-        append(&parameters, " --width %s", exact_number(request->width).text);
+        history_extend(history, "--width %s", exact_number(request->width).text);
     if (request->parity != PARITY_BOTH)
-        append(&parameters, " --parity %s", choice_name(PARITY_NAMES, request->parity).text);
-    history_add(&field.history, "%s", parameters);
-    free(parameters);
-    field.history.has_number = field.links;
-    field.history.number = index;
+        history_extend(history, "--parity %s", choice_name(PARITY_NAMES, request->parity).text);
     return field;
 }
 
@@ -69,6 +69,8 @@ static struct site_job job_for(const struct noise_request *request, int index)
 
 bool noise_run(const struct settings *settings, struct noise_request request)
 {
+    if (request.like && !take_sizes(settings, &request))
+        return false;
     if (request.colors == 0)
         request.colors = request.field == FIELD_GORKOV ? 2 : 3;
     if (request.spins == 0)
@@ -77,8 +79,7 @@ bool noise_run(const struct settings *settings, struct noise_request request)
         request.width = 1;
     const struct backend *device = device_for(settings, 0);
     struct writer writer;
-    if (!device || (request.like && !take_lattice(settings, request.like, request.dims)) ||
-        !writer_open(&writer, settings->output, settings->lfn))
+    if (!device || !writer_open(&writer, settings->output, settings->lfn))
         return false;
     bool written = true;
     for (int index = request.first; written && index < request.first + request.count; index++) {

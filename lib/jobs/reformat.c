@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { EITHER_PRECISION = -1 };
 enum rows { ROWS_ALL, ROWS_EITHER, ROWS_ALL_BUT_LAST };
@@ -14,7 +15,7 @@ static const struct target {
     int encoding;
     int colors; /* 0 for any */
     enum rows rows;
-    bool only_links, keeps_boundary;
+    bool only_links, keeps_metadata;
 } targets[] = {{&scidac_writer, EITHER_PRECISION, 0, ROWS_EITHER, true, true},
                {&scidac_writer, EITHER_PRECISION, 0, ROWS_ALL, false, true},
                {&nersc_writer, EITHER_PRECISION, 0, ROWS_EITHER, true, true},
@@ -29,6 +30,17 @@ struct reformatting {
     struct short_text name;
 };
 
+static bool loses_boundary(const struct reformatting *job, const struct field *field)
+{
+    return field->unsupported_boundary && !job->target->keeps_metadata && !job->request->forced;
+}
+
+static bool fail_boundary(const struct reformatting *job, const struct field *field)
+{
+    return fail("--format %s cannot say that the boundaries are %s; --force writes it all the same",
+                job->name.text, field->unsupported_boundary);
+}
+
 static bool check_content(const struct reformatting *job, const struct field *field)
 {
     const struct target *target = job->target;
@@ -38,9 +50,13 @@ static bool check_content(const struct reformatting *job, const struct field *fi
     if (target->colors > 0 && field->colors != target->colors)
         return fail("--format %s is for SU(%d), but the field has %d colours", job->name.text,
                     target->colors, field->colors);
-    return !field->unsupported_boundary || target->keeps_boundary || job->request->forced ||
-           fail("--format %s cannot say that the boundaries are %s; --force writes it all the same",
-                job->name.text, field->unsupported_boundary);
+    if (field->history.flow.action[0] && !target->keeps_metadata)
+        note("--format %s cannot say that the field is flowed to t = %g", job->name.text,
+             field->history.flow.time);
+    /* Zero links can say it, which the payload must show. */
+    return !loses_boundary(job, field) ||
+           strcmp(field->unsupported_boundary, BOUNDARY_OPEN_IN_TIME) == 0 ||
+           fail_boundary(job, field);
 }
 
 /* No other program reads half precision, and only doubles hold its values exactly. */
@@ -50,7 +66,8 @@ static bool choose_precision(const struct reformatting *job, struct field *field
     if (only == ENCODING_SINGLE && field->encoding != ENCODING_SINGLE)
         return fail("--format %s holds only single precision; give --to single to round to it",
                     job->name.text);
-    if (only == ENCODING_DOUBLE || field->encoding == ENCODING_HALF)
+    if (field->encoding == ENCODING_HALF ||
+        (only == ENCODING_DOUBLE && field->encoding == ENCODING_SINGLE))
         apply_precision(&(struct settings){.to = ENCODING_DOUBLE}, field);
     return true;
 }
@@ -78,6 +95,8 @@ static bool choose_rows(const struct reformatting *job, const struct passage *pa
 static bool approve_as_links(void *context, const struct pump *pump)
 {
     const struct reformatting *job = context;
+    if (loses_boundary(job, pump->field))
+        return survey_is_open(pump->survey) || fail_boundary(job, pump->field);
     return survey_shows_links(pump->survey) ||
            fail("--format %s is for gauge links, but these matrices are not unitary; use --format "
                 "scidac, or --force",
@@ -86,12 +105,10 @@ static bool approve_as_links(void *context, const struct pump *pump)
 
 static void record_step(const struct reformatting *job, struct field *field)
 {
-    char *parameters =
-        formatted("--format %s --to %s", job->name.text, field_precision(field).text);
+    history_add(&field->history, "--format %s%s", job->name.text,
+                job->request->forced ? " --force" : "");
     if (job->request->rows > 0)
-        append(&parameters, " --rows %d", job->request->rows);
-    history_add(&field->history, "%s%s", parameters, job->request->forced ? " --force" : "");
-    free(parameters);
+        history_extend(&field->history, "--rows %d", job->request->rows);
 }
 
 static bool reformat_field(void *context, struct passage *passage)
@@ -99,11 +116,11 @@ static bool reformat_field(void *context, struct passage *passage)
     struct reformatting *job = context;
     struct field *field = &passage->field;
     struct pump pump;
+    record_step(job, field);
     if (!check_content(job, field) || !filter_pump(job->settings, passage, SITE_CONVERT, &pump) ||
         !choose_precision(job, field) || !choose_rows(job, passage))
         return false;
     passage->out->format = job->target->writer;
-    record_step(job, field);
     const bool relabelled = job->target->only_links && !field->links;
     const bool rows_change = passage->out->drops_row != passage->source.reader->storage.lacks_row;
     /* Grid's SciDAC files state a plaquette of 0, which its ILDG reader would check. */
@@ -112,7 +129,7 @@ static bool reformat_field(void *context, struct passage *passage)
     if (passage->out->drops_row && job->request->forced)
         field->change = CHANGED_VALUES;
     field->links = job->target->only_links;
-    if (!relabelled || job->request->forced)
+    if ((!relabelled || job->request->forced) && !loses_boundary(job, field))
         return pump_run(&pump);
 
     struct survey survey;

@@ -47,13 +47,12 @@ static bool keep_parity(enum parity parity, struct field *field, struct site_job
 
 static void record_step(const struct slice_request *request, int64_t index, struct field *field)
 {
-    char *parameters = formatted("--index %" PRId64, index);
+    history_add(&field->history, "--index %" PRId64, index);
     if (request->spins.text)
-        append(&parameters, " --spins %s", request->spins.text);
+        history_extend(&field->history, "--spins %s", request->spins.text);
     if (request->parity != PARITY_BOTH)
-        append(&parameters, " --parity %s", choice_name(PARITY_NAMES, request->parity).text);
-    history_add(&field->history, "%s", parameters);
-    free(parameters);
+        history_extend(&field->history, "--parity %s",
+                       choice_name(PARITY_NAMES, request->parity).text);
 }
 
 static bool slice_field(void *context, struct passage *passage)
@@ -65,12 +64,12 @@ static bool slice_field(void *context, struct passage *passage)
     passage->skipped = request->fields.text && !indices_have(&request->fields, index);
     if (passage->skipped)
         return true;
+    record_step(request, index, field);
     struct pump pump;
     if (!filter_pump(slicing->settings, passage, SITE_CONVERT, &pump) ||
         (request->spins.text && !keep_spins(&request->spins, field, &pump.job)) ||
         (request->parity != PARITY_BOTH && !keep_parity(request->parity, field, &pump.job)))
         return false;
-    record_step(request, index, field);
     pump.copies = field->change == CHANGED_NOTHING;
     return pump_run(&pump);
 }

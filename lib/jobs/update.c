@@ -41,6 +41,9 @@ static bool update_field(void *context, struct passage *passage)
     field->history.flow = (struct flow_state){0};
     history_add(&field->history, "--momentum %s --step %s", updating->momenta.path,
                 exact_number(updating->step).text);
+    if (momentum->history.count > 0)
+        history_extend(&field->history, "(momenta from %s)",
+                       momentum->history.steps[momentum->history.count - 1]);
     struct pump pump;
     if (!filter_pump(updating->settings, passage, SITE_UPDATE, &pump))
         return false;

@@ -18,7 +18,7 @@ static bool is_heading(const struct rows *rows, bool *swapped)
 
 static bool take_row(struct weights *weights, const struct rows *rows, bool swapped)
 {
-    if (rows->count != 2)
+    if (rows->count != 2 && !(rows->count == 1 && weights->one_sum))
         return fail(
             "expected two numbers, C1 and C3, but found %d values (a comma separates values)",
             rows->count);
@@ -27,15 +27,15 @@ static bool take_row(struct weights *weights, const struct rows *rows, bool swap
     weights->rows =
         must(realloc(weights->rows, (size_t)(weights->count + 1) * sizeof *weights->rows));
     for (int k = 0; k < 2; k++)
-        if (!rows_number(rows, k, &weights->rows[weights->count][k ^ swapped]))
-            return fail("'%.40s' is not a number", rows->cells[k]);
+        if (!rows_number(rows, k % rows->count, &weights->rows[weights->count][k ^ swapped]))
+            return fail("'%.40s' is not a number", rows->cells[k % rows->count]);
     weights->count++;
     return true;
 }
 
-bool weights_read(struct weights *weights, const char *path)
+bool weights_read(struct weights *weights, const char *path, bool one_sum)
 {
-    *weights = (struct weights){0};
+    *weights = (struct weights){.one_sum = one_sum};
     struct rows *rows = rows_open(path);
     if (!rows)
         return false;

@@ -9,8 +9,9 @@ enum { WEIGHTS_LIMIT = 100000 };
 struct weights {
     double (*rows)[2]; /* the caller's to free */
     int count;
+    bool one_sum; /* is written, so that a row needs only one number */
 };
 
-MUST_CHECK bool weights_read(struct weights *weights, const char *path);
+MUST_CHECK bool weights_read(struct weights *weights, const char *path, bool one_sum);
 
 #endif

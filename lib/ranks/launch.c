@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #ifdef OPEN_MPI
@@ -47,14 +48,45 @@ static bool parent_was_launched(const char *variable)
     return found;
 }
 
-/* Ranks that were given different work must each do their own. */
-static bool same_command_line(int argc, char **argv)
+/* The value, if argument `*i` is this option; `*i` then moves to its last word. */
+static const char *option_value(char **argv, int *i, const char *option)
 {
+    const size_t length = strlen(option);
+    if (strncmp(argv[*i], option, length) != 0)
+        return NULL;
+    return argv[*i][length] == '='             ? argv[*i] + length + 1
+           : argv[*i][length] || !argv[*i + 1] ? NULL
+                                               : argv[++*i];
+}
+
+/* What tells one rank's work from another's. A wrapper may give each its own GPU and threads. */
+static char *job_description(struct settings *settings, int argc, char **argv)
+{
+    struct stat input;
+    char *directory = getcwd(NULL, 0);
+    const bool redirected = fstat(STDIN_FILENO, &input) == 0 && S_ISREG(input.st_mode);
+    char *job = formatted("%s %s %ju", base_name(argv[0]), directory ? directory : "",
+                          redirected ? (uintmax_t)input.st_ino : 0);
+    free(directory);
+    for (int i = 1; i < argc; i++) {
+        const char *device = option_value(argv, &i, "--device");
+        int64_t index = 0;
+        if (device && strncasecmp(device, "gpu:", 4) == 0 && parse_integer(device + 4, &index))
+            settings->gpu_index = (int)index;
+        if (!device && !option_value(argv, &i, "--threads"))
+            append(&job, "\n%s", argv[i]);
+    }
+    return job;
+}
+
+/* Ranks that were given different work must each do their own. */
+static bool same_job(struct settings *settings, int argc, char **argv)
+{
+    char *job = job_description(settings, argc, argv);
     uint64_t hash = 0;
-    for (int i = 0; i < argc; i++)
-        for (const char *c = i == 0 ? base_name(argv[0]) : argv[i];
-             hash = hash * 1099511628211U + 1, *c; c++)
-            hash ^= (unsigned char)*c;
+    for (const char *c = job; *c; c++)
+        hash = (hash ^ (unsigned char)*c) * 1099511628211U;
+    free(job);
     uint64_t both[2] = {hash, ~hash};
     MPI_Allreduce(MPI_IN_PLACE, both, 2, MPI_UINT64_T, MPI_BAND, MPI_COMM_WORLD);
     return both[0] == hash && both[1] == ~hash;
@@ -96,6 +128,7 @@ void ranks_start(struct settings *settings, bool splits, int argc, char **argv)
 {
     const char *variable = launcher_variable();
     const bool to_itself = splits && getenv(SELF_HALO_VARIABLE);
+    settings->launched = getenv("OMPI_COMM_WORLD_SIZE") != NULL; /* perhaps as the only rank */
     if (!to_itself && (!variable || (!splits && parent_was_launched(variable))))
         return;
     int provided = 0;
@@ -104,7 +137,7 @@ void ranks_start(struct settings *settings, bool splits, int argc, char **argv)
     settings->launched = true;
     settings->local_rank = world.local_rank;
     settings->local_ranks = world.local_size;
-    const bool together = same_command_line(argc, argv);
+    const bool together = same_job(settings, argc, argv);
     if (!together || !splits) {
         MPI_Finalize();
         if (together && world.rank > 0)

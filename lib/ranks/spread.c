@@ -19,7 +19,7 @@ struct order {
         struct {
             struct lattice_shape shape;
             bool on_gpu;
-            int gpu_index, threads, split[4];
+            int threads, split[4];
             char instruction_set[16];
         } open;
         enum content content;
@@ -56,7 +56,6 @@ static const struct backend *device_of(const struct order *order)
     if (world.rank > 0) {
         settings->cpu = cpu_backend(order->open.instruction_set);
         settings->cpu = settings->cpu ? settings->cpu : cpu_backend(NULL);
-        settings->gpu_index = order->open.gpu_index;
         settings->threads = order->open.threads;
         settle_threads(settings);
     }
@@ -244,7 +243,7 @@ static bool open_spread(struct lattice *lattice)
     struct order order = {OPEN,
                           .open = {.shape = lattice->shape,
                                    .on_gpu = lattice->device->is_gpu,
-                                   .gpu_index = settings->gpu_index,
+
                                    .threads = settings->threads_chosen ? settings->threads : 0}};
     memcpy(order.open.split, settings->split, sizeof order.open.split);
     snprintf(order.open.instruction_set, sizeof order.open.instruction_set, "%s",

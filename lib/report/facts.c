@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { KEY_WIDTH = 20 };
 
@@ -68,6 +69,19 @@ void facts_add_list(struct facts *facts, const char *key, char *const *values, i
         add_string(facts, values[i]);
     }
     fprintf(facts->stream, "%s", facts->json ? "]" : "");
+}
+
+void facts_add_object(struct facts *facts, const char *key, struct facts *inner)
+{
+    char *object = facts_finish(inner);
+    add_key(facts, key);
+    fprintf(facts->stream, "%.*s", (int)strcspn(object, "\n"), object);
+    free(object);
+}
+
+void facts_add_gap(struct facts *facts)
+{
+    fputs(facts->json ? "" : "\n", facts->stream);
 }
 
 char *facts_finish(struct facts *facts)

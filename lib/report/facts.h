@@ -20,6 +20,12 @@ void facts_add_real(struct facts *facts, const char *key, double value);
 void facts_add_lattice(struct facts *facts, const char *key, const int dims[4]);
 void facts_add_list(struct facts *facts, const char *key, char *const *values, int count);
 
+/* For JSON only. It finishes `inner`. */
+void facts_add_object(struct facts *facts, const char *key, struct facts *inner);
+
+/* An empty line between two facts, in text. */
+void facts_add_gap(struct facts *facts);
+
 /* The whole of it, ending in a newline, for the caller to free. */
 char *facts_finish(struct facts *facts);
 

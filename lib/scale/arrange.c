@@ -174,8 +174,26 @@ static bool check_files(const struct ensemble *ensemble)
     return configuration_fail(pair[1]);
 }
 
+/* One run of qcd-wflow repeats no number, so it has made up those of the later replicas. A file
+ * with several configurations keeps theirs. */
+static void number_by_names(struct ensemble *ensemble)
+{
+    struct configuration *members = ensemble->members;
+    for (size_t start = 0, end = 0; start < ensemble->count; start = end) {
+        while (end < ensemble->count && strcmp(members[end].field, members[start].field) == 0)
+            end++;
+        int64_t number = 0;
+        if (members[end - 1].number == members[start].number &&
+            number_in_name(members[start].field, &number))
+            for (size_t i = start; i < end; i++)
+                members[i].number = number;
+    }
+}
+
 bool ensemble_arrange(struct ensemble *ensemble, const struct arrangement *arrangement)
 {
+    if (arrangement->rule == REPLICA_NAME)
+        number_by_names(ensemble);
     for (size_t i = 0; i < ensemble->count; i++)
         ensemble->members[i].replica = replica_of(&ensemble->members[i], arrangement->rule);
     qsort(ensemble->members, ensemble->count, sizeof *ensemble->members, by_place);

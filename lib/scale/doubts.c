@@ -70,8 +70,29 @@ static void doubt_sequence(struct analysis *analysis)
                                 pair[1]->number, pair[0]->number, twins));
 }
 
+static void doubt_grid(struct analysis *analysis)
+{
+    const double coarse = 0.35, t0 = analysis->results[RESULT_T0].value;
+    double widest = 0;
+    for (size_t i = 0; i < analysis->ensemble->count; i++) {
+        const struct configuration *member = &analysis->ensemble->members[i];
+        size_t row = 1;
+        while (row < member->count && member->points[row].time < t0)
+            row++;
+        if (row < member->count)
+            widest = fmax(widest, member->points[row].time - member->points[row - 1].time);
+    }
+    if (widest > coarse * t0)
+        analysis_warn(
+            analysis,
+            formatted("rows near t0 are %.3g apart, and the errors leave out that of interpolating "
+                      "between them; use a smaller qcd-wflow --every, or none",
+                      widest));
+}
+
 void raise_doubts(struct analysis *analysis)
 {
+    doubt_grid(analysis);
     doubt_length(analysis);
     doubt_topology(analysis);
     doubt_sequence(analysis);

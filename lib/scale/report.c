@@ -37,9 +37,7 @@ static void add_object(struct facts *facts, const char *key, const struct estima
     facts_add_real(&inner, "tau_int", estimate->tau_int);
     facts_add_real(&inner, "tau_int_error", estimate->tau_int_error);
     facts_add_real(&inner, "window", estimate->window);
-    char *object = facts_finish(&inner);
-    append(&facts->text, ", \"%s\": %.*s", key, (int)strcspn(object, "\n"), object);
-    free(object);
+    facts_add_object(facts, key, &inner);
 }
 
 static void add_line(struct facts *facts, const char *label, const struct estimate *estimate)
@@ -56,8 +54,7 @@ char *report_of(const struct analysis *analysis, const char *charge, bool json)
 {
     struct facts facts = {.json = json};
     add_ensemble(&facts, analysis, charge);
-    if (!json)
-        append(&facts.text, "\n");
+    facts_add_gap(&facts);
     for (int i = 0; i < RESULTS; i++) {
         const struct estimate *estimate = &analysis->results[i];
         if (i == RESULT_SPACING && isnan(estimate->value))

@@ -36,6 +36,9 @@ static void check_destinations(const struct settings *settings, const struct sca
 {
     const char *const texts[] = {request->plot, prints_report(request) ? "-" : NULL};
     check_outputs(settings, false, texts, COUNT_OF(texts));
+    const char *ending = request->plot ? strrchr(request->plot, '.') : NULL;
+    if (ending && choice_index("png|pdf|jpg|jpeg|eps|ps", ending + 1) >= 0)
+        usage_error("--plot writes SVG, not %s", ending + 1);
     protect_tables(settings, request->plot);
     protect_tables(settings, request->ms_dat);
     if (request->ms_dat && is_standard_output(request->ms_dat) && isatty(STDOUT_FILENO))

@@ -3,8 +3,8 @@
 #include "lib/stream/filter.h"
 
 #include "lib/base/progress.h"
+#include "lib/format/metadata.h"
 
-#include <errno.h>
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -207,11 +207,38 @@ static enum next read_field(struct filter_run *run, struct reader *reader, int i
     return post(run, trailer) ? NEXT_FOUND : NEXT_END;
 }
 
+/* -1 if it has none, or cannot be read twice. */
+static int64_t first_number(const struct settings *settings, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        return -1;
+    struct reader reader;
+    struct field field = {0};
+    int64_t number = 0;
+    const bool found = reader_open(&reader, path, second_input_options(settings)) &&
+                       reader_next(&reader, &field) == NEXT_FOUND &&
+                       metadata_number(&field, &number);
+    field_free(&field);
+    reader_close(&reader);
+    return found ? number : -1;
+}
+
+/* Some programs store 0 or 1 in every file that they write. */
+static bool numbers_are_placeholders(const struct settings *settings)
+{
+    const int64_t number =
+        settings->input_count > 1 ? first_number(settings, settings->inputs[0]) : -1;
+    return (number == 0 || number == 1) && number == first_number(settings, settings->inputs[1]);
+}
+
 static void read_inputs(struct filter_run *run)
 {
     const struct filter *filter = run->filter;
     struct read_options options = filter->settings->read;
     options.lists_records_only = !filter->writes_fields;
+    if (numbers_are_placeholders(filter->settings))
+        options.number_source = NUMBER_FROM_NAME;
     const bool keeps_going = filter->keeps_going || filter->settings->out_dir;
     for (int input = 0; input < filter->settings->input_count; input++) {
         struct reader reader;
@@ -282,10 +309,8 @@ static bool prepare_output(struct filter_run *run)
     const struct settings *settings = run->filter->settings;
     if (!run->filter->writes_fields)
         return true;
-    if (!settings->out_dir)
-        return writer_open(&run->writer, settings->output, settings->lfn);
-    return mkdir(settings->out_dir, 0777) == 0 || errno == EEXIST ||
-           fail_system(settings->out_dir, "create it");
+    return settings->out_dir ? make_directory(settings->out_dir)
+                             : writer_open(&run->writer, settings->output, settings->lfn);
 }
 
 bool filter_run(const struct filter *filter)

@@ -355,9 +355,14 @@ static bool move_field(struct pump *pump)
                         .changed = PTHREAD_COND_INITIALIZER};
     if (pump->out && !writer_begin(pump->out, field))
         return false;
-    progress_begin(pump->in.reader ? pump->in.reader->input.name : "writing");
+    const char *name = pump->in.reader ? pump->in.reader->input.name : "writing";
+    const double start = seconds_now();
+    progress_begin(name);
     const bool turned = turn_ring(&ring);
     progress_end();
+    detail("%s: %s on %s in %s precision, with %s, in %.3f s", name, field_kind(field).text,
+           lattice_name(field->dims).text, field_precision(field).text, pump->device->name,
+           seconds_now() - start);
     return turned && hand_over_plaquette(pump) && verify(&pump->in) && verify(&pump->with) &&
            faults_check(field, ring.faults, &pump->open_boundary) &&
            (!pump->approve || pump->approve(pump->context, pump)) && check_rows(pump) &&

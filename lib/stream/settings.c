@@ -18,7 +18,10 @@ void settle_threads(struct settings *settings)
 
 void apply_precision(const struct settings *settings, struct field *field)
 {
-    if (settings->to < 0 || settings->to == (int)field->encoding)
+    if (settings->to < 0)
+        return;
+    history_extend(&field->history, "--to %s", choice_name(PRECISION_NAMES, settings->to).text);
+    if (settings->to == (int)field->encoding)
         return;
     field->encoding = (enum encoding)settings->to;
     /* Half precision moves the plaquette by more than other readers allow. */
@@ -65,8 +68,15 @@ static int by_identity(const void *a, const void *b)
     return memcmp(a, b, sizeof(struct identity));
 }
 
+void check_lfn(const struct settings *settings, int files)
+{
+    if (settings->lfn && files > 1)
+        usage_error("--lfn names one file, but --out-dir would write %d", files);
+}
+
 static void check_out_dir(const struct settings *settings)
 {
+    check_lfn(settings, settings->input_count);
     check_base_names(settings);
     const size_t count = (size_t)settings->input_count;
     struct identity *inputs = must(calloc(count, sizeof *inputs));
@@ -84,6 +94,29 @@ static void check_out_dir(const struct settings *settings)
         free(path);
     }
     free(inputs);
+}
+
+static bool differ_only_in_digits(const char *a, const char *b)
+{
+    do {
+        a += strspn(a, "0123456789");
+        b += strspn(b, "0123456789");
+    } while (*a++ == *b++ && a[-1]);
+    return a[-1] == b[-1];
+}
+
+/* A glob straight after -o makes the first file of a series the output of the others. */
+static void check_glob_slip(const struct settings *settings)
+{
+    const char *output = settings->output;
+    bool slipped = settings->input_count > 1 && access(output, F_OK) == 0;
+    for (int i = 0; slipped && i < settings->input_count; i++)
+        slipped = differ_only_in_digits(output, settings->inputs[i]) &&
+                  !same_file(output, settings->inputs[i]);
+    if (slipped)
+        usage_error("-o would replace %s, which is named like the inputs; remove it first, or use "
+                    "--out-dir",
+                    output);
 }
 
 static const char *as_path(const char *output)
@@ -118,6 +151,8 @@ void check_outputs(const struct settings *settings, bool writes_fields, const ch
         check_out_dir(settings);
     else if (writes_fields && is_standard_output(settings->output))
         check_standard_output(settings);
+    else if (writes_fields)
+        check_glob_slip(settings);
 
     for (int k = 0; k < text_count; k++) {
         for (int other = 0; texts[k] && other < k; other++)
@@ -135,7 +170,12 @@ void check_outputs(const struct settings *settings, bool writes_fields, const ch
 
 void check_second_input(const struct settings *settings, const char *option, const char *path)
 {
-    for (int i = 0; path && strcmp(path, "-") == 0 && i < settings->input_count; i++)
-        if (strcmp(settings->inputs[i], "-") == 0)
+    for (int i = 0; path && i < settings->input_count; i++) {
+        char *target = settings->out_dir ? path_in_out_dir(settings, settings->inputs[i]) : NULL;
+        if (target && same_file(target, path))
+            usage_error("--out-dir would replace %s, the file of %s", path, option);
+        free(target);
+        if (strcmp(path, "-") == 0 && strcmp(settings->inputs[i], "-") == 0)
             usage_error("%s and the input cannot both come from standard input", option);
+    }
 }

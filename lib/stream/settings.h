@@ -30,7 +30,8 @@ struct settings {
 /* Takes the default if `threads` is 0: the process's share of this host. */
 void settle_threads(struct settings *settings);
 
-/* Gives the field the precision of --to, and notes how much that changes it. */
+/* Gives the field the precision of --to, and notes how much that changes it. The tool's step must
+ * be in the history by now. */
 void apply_precision(const struct settings *settings, struct field *field);
 
 /* Usage errors for outputs that would harm something: a terminal, an input, or each other.
@@ -38,7 +39,11 @@ void apply_precision(const struct settings *settings, struct field *field);
 void check_outputs(const struct settings *settings, bool writes_fields, const char *const texts[],
                    int text_count);
 
-/* A usage error if the option's file and an input are both standard input. */
+/* A usage error if several files would get the name of --lfn. */
+void check_lfn(const struct settings *settings, int files);
+
+/* A usage error if the option's file and an input are both standard input, or if --out-dir would
+ * replace that file. */
 void check_second_input(const struct settings *settings, const char *option, const char *path);
 
 /* For an input whose records are not written. */
