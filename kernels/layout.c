@@ -119,7 +119,8 @@ bool layout_plan(struct layout *layout, const int dims[4], const int halo[4],
     for (int d = 0; d < 4; d++) {
         layout->stride[d] = (int)cells;
         /* Halos must not push the rows off their alignment. */
-        const int unit = d == 0 && halo[0] > 0 && tiling->row_cells > 0 ? tiling->row_cells : 1;
+        const int unit =
+            d == 0 && halo[0] > 0 && tiling->row_cells > 0 ? 1 << SHAPE_BITS(TOWER_SHAPE, 0) : 1;
         cells *= (int64_t)divide_up(layout->local[d] + 2 * halo[d], unit) * unit;
         layout->hop_start[d] = hops + MAX_HOP;
         hops += HOPS * layout->local[d];

@@ -38,9 +38,7 @@ typedef uint64_t word __attribute__((vector_size(VECTOR_BYTES)));
 #define RARELY_CALLED static __attribute__((noinline, unused))
 #define FOR_UNROLLED(i, count) _Pragma("GCC unroll 32") for (int i = 0; i < (count); i++)
 #define KEEP_LOOP _Pragma("GCC unroll 1")
-#define GATHER_LOOP KEEP_LOOP
-#define PAIR_LOOP KEEP_LOOP
-#define STAPLE_LOOP KEEP_LOOP
+#define UNROLL_ON_GPU KEEP_LOOP
 #define FOR_LANES(l) FOR_UNROLLED (l, LANES)
 #define LANE(vector, l) (vector)[l]
 #define FOR_TEAM(i, count) for (int i = 0; i < (count); i++)

@@ -23,16 +23,7 @@ typedef uint64_t word;
 #define RARELY_CALLED INLINE
 #define FOR_UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 #define KEEP_LOOP _Pragma("unroll 1")
-#define UNROLLED _Pragma("unroll")
-#ifndef GATHER_LOOP
-#define GATHER_LOOP UNROLLED
-#endif
-#ifndef PAIR_LOOP
-#define PAIR_LOOP KEEP_LOOP
-#endif
-#ifndef STAPLE_LOOP
-#define STAPLE_LOOP KEEP_LOOP
-#endif
+#define UNROLL_ON_GPU _Pragma("unroll")
 #define FOR_LANES(l) FOR_UNROLLED (l, LANES)
 #define LANE(vector, l) (vector)
 

@@ -10,16 +10,8 @@
 
 #include "kernels/physics/stencils.h"
 
-#ifndef ROW_CELLS
-#define ROW_CELLS 8
-#endif
-#ifndef SKEW
-#define SKEW 1
-#endif
-enum { TILE_CELLS = 32, COLUMN_CELLS = 4096, RESIDENT_TOWERS = SINGLE || NC == 2 ? 2 : 1 };
-#ifndef RESIDENT_THREADS
-#define RESIDENT_THREADS (SINGLE ? 768 : 512)
-#endif
+enum { TILE_CELLS = 32, ROW_CELLS = 16, COLUMN_CELLS = 4096 };
+enum { RESIDENT_THREADS = SINGLE ? 768 : 512, RESIDENT_TOWERS = NC == 2 ? 2 : 1 };
 enum { WARP = 32, SLICE_THREADS = 256 };
 
 /* Combines tallies `first` up to `end` of every thread in the block into `totals`. */
@@ -67,8 +59,8 @@ INLINE void run_tile(const struct layout *layout, const struct stencil_job *job,
 }
 
 /* Each thread posts two plaquettes of a slice. Where shared memory allows, all entries alternate,
- * which saves a barrier. A link is advanced last: that needs little from memory, so no warp is
- * still waiting for loads when the others reach the barrier. */
+ * which saves a barrier. Half the warps rotate their links before they post and half after, so
+ * that some compute while the others wait for loads. */
 INLINE void climb_tower(const struct layout *layout, const struct stencil_job *job,
                         tower_function *function, bool rotates, bool all_alternate)
 {
@@ -91,19 +83,13 @@ INLINE void climb_tower(const struct layout *layout, const struct stencil_job *j
                             tallies_of_tile(layout, job, &layout->towers, tower, level));
         if (!all_alternate)
             __syncthreads();
-        const bool early = SKEW == 0 || (SKEW == 2 && mu & 1) || (SKEW == 3 && mu < 2);
+        const bool early = mu & 1;
         if (gathers && rotates && early)
             rotate_link(job, x, mu, exponent);
-#if SECOND_FIRST
         if (posts && second.inside && level >= -1 && second_entry < ENTRIES)
             post_plaquette(on, job->links, second, level + 1);
-#endif
         if (posts && own.inside && (level >= -1 || entry < TEMPORAL_ENTRIES))
             post_plaquette(on, job->links, own, level + 1);
-#if !SECOND_FIRST
-        if (posts && second.inside && level >= -1 && second_entry < ENTRIES)
-            post_plaquette(on, job->links, second, level + 1);
-#endif
         if (gathers && rotates && !early)
             rotate_link(job, x, mu, exponent);
         if (level >= -1)
@@ -121,23 +107,18 @@ INLINE void climb_tower(const struct layout *layout, const struct stencil_job *j
     }
 BUILT_STENCILS(DEFINE_KERNEL)
 
-#ifndef ALWAYS
-#define ALWAYS 0
-#endif
 enum {
     LARGE_BOARD = 2 * ENTRIES * sizeof(algebra),
     SMALL_BOARD = (ENTRIES + TEMPORAL_ENTRIES) * sizeof(algebra),
 };
 
 #define DEFINE_TOWER_KERNEL(name, function, rotates)                           \
+    template <bool all_alternate>                                              \
     static __global__ void __launch_bounds__(4 * TOWER_CELLS, RESIDENT_TOWERS) \
         function##_kernel(const __grid_constant__ struct layout layout,        \
                           const __grid_constant__ struct stencil_job job)      \
     {                                                                          \
-        unsigned bytes;                                                        \
-        asm("mov.u32 %0, %%dynamic_smem_size;" : "=r"(bytes));                 \
-        climb_tower(&layout, &job, function, rotates,                          \
-                    ALWAYS ? ALWAYS == 1 : bytes == LARGE_BOARD);              \
+        climb_tower(&layout, &job, function, rotates, all_alternate);          \
     }
 TOWER_STENCILS(DEFINE_TOWER_KERNEL)
 
@@ -148,21 +129,20 @@ static int workers(void)
 
 static void run(const struct layout *layout, const struct stencil_job *job)
 {
-#define LIST_TOWER_KERNEL(name, function, rotates) {(const void *)function##_kernel, 4},
-#define LIST_KERNEL(name, function, parts, first, count) {(const void *)function##_kernel, parts},
+#define LIST_TOWER_KERNEL(name, function, rotates) \
+    {{(const void *)function##_kernel<false>, (const void *)function##_kernel<true>}, 4},
+#define LIST_KERNEL(name, function, parts, first, count) {{(const void *)function##_kernel}, parts},
     static const struct {
-        const void *kernel;
+        const void *by_board[2];
         unsigned parts;
     } kernels[] = {TOWER_STENCILS(LIST_TOWER_KERNEL) BUILT_STENCILS(LIST_KERNEL)};
     const bool towers = cover_for(layout, job->stencil) == &layout->towers;
-    const bool roomy =
-        ALWAYS != 2 && cuda_properties()->sharedMemPerBlockOptin > LARGE_BOARD * RESIDENT_TOWERS;
-    cuda_launch(kernels[job->stencil].kernel, job->tile_count,
+    const bool large =
+        towers && cuda_properties()->sharedMemPerBlockOptin > (size_t)LARGE_BOARD * RESIDENT_TOWERS;
+    const size_t board_bytes = large ? LARGE_BOARD : SMALL_BOARD;
+    cuda_launch(kernels[job->stencil].by_board[large], job->tile_count,
                 dim3(towers ? (int)TOWER_CELLS : (int)TILE_CELLS, kernels[job->stencil].parts),
-                !towers ? 0
-                : roomy ? LARGE_BOARD
-                        : SMALL_BOARD,
-                layout, job);
+                towers ? board_bytes : 0, layout, job);
 }
 
 static __global__ void collect_kernel(const __grid_constant__ struct layout layout,
@@ -213,8 +193,9 @@ static __global__ void pack_kernel(const struct pack_job job)
 
 static void pack(const struct layout *layout, const struct pack_job *job)
 {
+    (void)layout;
     cuda_launch((const void *)pack_kernel, (job->count + WARP - 1) / WARP, dim3(4, 8, WARP / 8), 0,
-                job, layout);
+                job, NULL);
 }
 
 const struct stencil_launcher JOIN(stencils, VARIANT) = {

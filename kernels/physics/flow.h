@@ -72,13 +72,8 @@ INLINE void rotate_link(const struct stencil_job *job, site x, int mu, algebra e
 
 INLINE algebra wilson_stage(const struct stencil_job *job, site x, int mu, storey at, real *tallies)
 {
-#if LATE_X
-    const algebra z = plaquette_force(job, x, mu, at);
-    return next_x(&job->stage, x, mu, previous_x(&job->stage, x, mu), z, tallies);
-#else
     const algebra previous = previous_x(&job->stage, x, mu);
     return next_x(&job->stage, x, mu, previous, plaquette_force(job, x, mu, at), tallies);
-#endif
 }
 
 INLINE void link_pairs(const struct stencil_job *job, site x, int mu, real *tallies)
@@ -94,7 +89,7 @@ INLINE void pair_force(const struct stencil_job *job, site x, int mu, real *tall
 {
     (void)tallies;
     const paths links = paths_of(job->links, 1), pairs = paths_of(job->pairs, 2);
-    PAIR_LOOP
+    UNROLL_ON_GPU
     for (int short_side = 0; short_side < 2; short_side++) {
         algebra z = loop_force(job, x, mu, short_side ? links : pairs, short_side ? pairs : links);
         if (short_side)

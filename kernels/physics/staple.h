@@ -108,7 +108,7 @@ INLINE matrix staple_sum(site x, int mu, paths along, paths across, double time_
 {
     matrix sum = zero_matrix();
     detour d = {along, across, mu, 0, stay(), hop_along(x, mu, along.length)};
-    STAPLE_LOOP
+    KEEP_LOOP
     for (int k = 2; k >= 0; k--) {
         d.nu = k + (k >= mu);
         sum = add_completed(sum, upper_staple(x, d));

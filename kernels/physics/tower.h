@@ -122,7 +122,7 @@ typedef struct {
 INLINE algebra gather_force(storey at, const void *links, site x, int mu, double time_weight)
 {
     algebra z = zero_algebra();
-    GATHER_LOOP
+    UNROLL_ON_GPU
     for (int k = 0; k < 3; k++) {
         const int nu = k + (k >= mu), plane = nu == 3 ? mu : mu == 3 ? nu : 6 - mu - nu;
         const int own = plane * TOWER_CELLS + at.cell;

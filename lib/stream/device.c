@@ -3,7 +3,7 @@
 #include "lib/base/host.h"
 
 /* What a process pays for using a GPU at all, from start to exit. */
-#define CUDA_START_SECONDS 0.5
+#define CUDA_START_SECONDS 0.4
 
 static const struct backend *start_gpu(const struct settings *settings)
 {
