@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The same physics on the GPU. Starting CUDA is slow, so these take fewer, larger bites.
+# shellcheck disable=SC2094  # cmp only reads its files
 
 load common
 load flow

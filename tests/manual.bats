@@ -35,8 +35,8 @@ options_in_page() {
 
 @test "manual: every example runs" {
     for page in "$ROOT"/man/*.[17]; do
-        mkdir "${page##*/}"
-        cd "${page##*/}"
+        mkdir "$BATS_TEST_TMPDIR/${page##*/}"
+        cd "$BATS_TEST_TMPDIR/${page##*/}"
         lay_out_files
         count=0
         while IFS= read -r -d '' example; do
@@ -45,7 +45,6 @@ options_in_page() {
             count=$((count + 1))
         done < <(blocks "$page")
         ((count > 0))
-        cd ..
     done
 }
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # shellcheck disable=SC2016  # awk programs
+# shellcheck disable=SC2094  # cmp only reads its files
 
 load common
 load flow

@@ -49,14 +49,16 @@ INLINE void run_tile(const struct layout *layout, const struct stencil_job *job,
         store_tallies(tallies_of_tile(layout, job, &layout->tiles, tile, 0), totals, first, count);
 }
 
-/* One copy, so that a plaquette rounds alike wherever the towers are cut. */
-static __attribute__((noinline)) void post(board on, const void *links, const posting *postings,
-                                           int first, int end, int stride, int level)
+static void post_entries(board on, const void *links, const posting *postings, int first, int end,
+                         int stride, int level)
 {
     for (int entry = first; entry < end; entry += stride)
         if (postings[entry].inside)
             post_plaquette(on, links, postings[entry], level);
 }
+
+/* Keeps the compiler to one copy, so that a plaquette rounds alike wherever the towers are cut. */
+static __typeof__(post_entries) *const volatile post = post_entries;
 
 /* A cell gathers only from cells before it, so it posts and gathers while its links are in L1. */
 INLINE void climb_tower(const struct layout *layout, const struct stencil_job *job,

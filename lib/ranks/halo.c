@@ -149,6 +149,7 @@ static void exchange_during_interior(const struct halo *halo, enum content conte
         box_run_tiles(box, *job, counting, first + piece * tiles / PIECES,
                       first + (piece + 1) * tiles / PIECES);
     }
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it ignores the count */
     MPI_Waitall(posted, requests, MPI_STATUSES_IGNORE);
     if (halo->staging[RECEIVED])
         box->device->copy(halo->buffers[RECEIVED], halo->staging[RECEIVED],
