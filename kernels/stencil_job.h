@@ -115,11 +115,16 @@ struct transfer_job {
     int slot_reals, buffer_reals;
 };
 
+struct packed_site {
+    struct home home;
+    int32_t place; /* in the buffer */
+};
+
 /* Copies the listed sites of a field of links or of the algebra to a buffer, or back. */
 struct pack_job {
     bool fills_field;
     void *field, *buffer;
-    const struct home *homes;
+    const struct packed_site *sites;
     int count, slot_reals;
 };
 

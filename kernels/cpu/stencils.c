@@ -113,10 +113,10 @@ BUILT_STENCILS(DEFINE_TILE)
     }
 TOWER_STENCILS(DEFINE_TOWER)
 
-/* Two towers for each thread, since those at the edges are smaller. */
+/* Several towers for each thread, since those at the edges are smaller. */
 static int workers(void)
 {
-    return 2 * omp_get_max_threads();
+    return 6 * omp_get_max_threads();
 }
 
 /* A thread is worth waking for a few tiles. */
@@ -130,8 +130,11 @@ static void run(const struct layout *layout, const struct stencil_job *job)
 {
 #define LIST_TILE(name, function, ...) function##_tile,
     static tile_function *const functions[] = {TOWER_STENCILS(LIST_TILE) BUILT_STENCILS(LIST_TILE)};
-    /* Guided, since other work may slow one core; the first shares are long runs of tiles. */
-#pragma omp parallel for schedule(guided) num_threads(threads_for(layout))
+    /* Neighbouring tiles share their links, so they go in runs. Towers are large and unequal. */
+    omp_set_schedule(cover_for(layout, job->stencil) == &layout->towers ? omp_sched_dynamic
+                                                                        : omp_sched_guided,
+                     1);
+#pragma omp parallel for schedule(runtime) num_threads(threads_for(layout))
     for (int tile = job->first_tile; tile < job->first_tile + job->tile_count; tile++)
         functions[job->stencil](layout, job, tile);
 }
@@ -158,8 +161,8 @@ static void pack(const struct layout *layout, const struct pack_job *job)
     const int reals = 4 * job->slot_reals;
 #pragma omp parallel for num_threads(threads_for(layout))
     for (int s = 0; s < job->count; s++) {
-        scalar *stored = first_scalar(job->field, job->slot_reals, job->homes[s], 0);
-        scalar *packed = (scalar *)job->buffer + (size_t)s * (size_t)reals;
+        scalar *stored = first_scalar(job->field, job->slot_reals, job->sites[s].home, 0);
+        scalar *packed = (scalar *)job->buffer + (size_t)job->sites[s].place * (size_t)reals;
         if (job->fills_field)
             for (int k = 0; k < reals; k++)
                 stored[scalar_offset(k)] = packed[k];

@@ -180,8 +180,8 @@ static __global__ void pack_kernel(const struct pack_job job)
         return;
     const int words = 4 * job.slot_reals / WORD_REALS, first = (int)threadIdx.x;
     packet *stored =
-        packets_at(job.field, job.slot_reals, job.homes[s].cell, 0) + first * CELL_BLOCK;
-    packet *packed = (packet *)job.buffer + (size_t)s * (size_t)words + first;
+        packets_at(job.field, job.slot_reals, job.sites[s].home.cell, 0) + first * CELL_BLOCK;
+    packet *packed = (packet *)job.buffer + (size_t)job.sites[s].place * (size_t)words + first;
     packet held[LINK_REALS / WORD_REALS];
     FOR_UNROLLED (i, LINK_REALS / WORD_REALS)
         if (4 * i < words)

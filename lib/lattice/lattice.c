@@ -2,6 +2,8 @@
 
 #include "lib/lattice/box.h"
 
+#include <math.h>
+
 int content_reals(enum content content, int colors)
 {
     return content == CONTENT_LINKS     ? 2 * colors * (colors - 1)
@@ -12,10 +14,12 @@ int content_reals(enum content content, int colors)
 double cpu_stage_seconds(const struct settings *settings, const struct lattice_shape *shape)
 {
     const int *dims = shape->dims;
-    const double per_cell = shape->colors == 3 ? 1.8e-6 : 0.4e-6;
+    const double per_cell = shape->colors == 3 ? 2.5e-6 : 0.6e-6;
+    const double padding = (dims[0] | dims[1] | dims[2]) & 1 ? 1.6 : 1;
     const int lanes = settings->cpu->stencils[0][shape->arithmetic]->tiling.lanes;
-    return per_cell * dims[0] * dims[1] * dims[2] * dims[3] / lanes / settings->threads /
-           settings->ranks;
+    /* Where the choice is close the lattice is small, and 16 threads gain a factor of 6. */
+    const double speedup = pow(settings->threads * settings->ranks, 0.65);
+    return per_cell * padding * dims[0] * dims[1] * dims[2] * dims[3] / lanes / speedup;
 }
 
 static bool open_on(struct lattice *lattice, const struct settings *settings,

@@ -10,7 +10,7 @@ static size_t site_bytes(const struct halo *halo, enum content content)
 }
 
 /* Lists the halo's sites on one side, and those that are sent to the opposite one. */
-static int list_sites(const struct layout *layout, const int side[4], struct home *lists[2],
+static int list_sites(const struct layout *layout, const int side[4], struct packed_site *lists[2],
                       int first)
 {
     int extent[4], count = 1;
@@ -22,14 +22,14 @@ static int list_sites(const struct layout *layout, const int side[4], struct hom
             sent[d] = rest % extent[d] + (side[d] < 0 ? layout->dims[d] - layout->halo[d] : 0);
             received[d] = sent[d] + side[d] * layout->dims[d];
         }
-        lists[SENT][first + i] = layout_home(layout, sent);
-        lists[RECEIVED][first + i] = layout_home(layout, received);
+        lists[SENT][first + i] = (struct packed_site){layout_home(layout, sent), first + i};
+        lists[RECEIVED][first + i] = (struct packed_site){layout_home(layout, received), first + i};
     }
     return count;
 }
 
 static void list_messages(struct halo *halo, const struct split *split, const struct part *part,
-                          struct home *lists[2])
+                          struct packed_site *lists[2])
 {
     halo->message_count = halo->sites = 0;
     for (int code = 0; code < 3 * 3 * 3 * 3; code++) {
@@ -53,28 +53,36 @@ static void list_messages(struct halo *halo, const struct split *split, const st
     }
 }
 
+/* The lanes of a cell share their cache lines, so they are packed one after the other. */
+static int by_cell(const void *first, const void *second)
+{
+    const struct packed_site *a = first, *b = second;
+    return a->home.cell != b->home.cell ? a->home.cell - b->home.cell : a->place - b->place;
+}
+
 bool halo_open(struct halo *halo, const struct lattice *box, const struct split *split,
                const struct part *part)
 {
     const struct backend *device = box->device;
-    struct home *lists[2] = {NULL, NULL};
+    struct packed_site *lists[2] = {NULL, NULL};
     *halo = (struct halo){.box = box};
     list_messages(halo, split, part, lists);
-    const size_t list_bytes = (size_t)(halo->sites + 1) * sizeof(struct home);
+    const size_t list_bytes = (size_t)(halo->sites + 1) * sizeof(struct packed_site);
     const size_t bytes =
         (size_t)(halo->sites + 1) * HALO_FIELDS * site_bytes(halo, CONTENT_ALGEBRA);
     const bool staged = device->is_gpu && !world.takes_device_memory;
     bool room = true;
     for (int way = SENT; way <= RECEIVED; way++) {
         lists[way] = must(calloc(1, list_bytes));
-        room = room && (halo->homes[way] = device->allocate(MEMORY_DEVICE, list_bytes)) &&
+        room = room && (halo->lists[way] = device->allocate(MEMORY_DEVICE, list_bytes)) &&
                (halo->buffers[way] = device->allocate(MEMORY_DEVICE, bytes)) &&
                (!staged || (halo->staging[way] = device->allocate(MEMORY_SHARED, bytes)));
     }
     list_messages(halo, split, part, lists);
     for (int way = SENT; way <= RECEIVED; way++) {
+        qsort(lists[way], (size_t)halo->sites, sizeof *lists[way], by_cell);
         if (room)
-            device->copy(halo->homes[way], lists[way], list_bytes);
+            device->copy(halo->lists[way], lists[way], list_bytes);
         free(lists[way]);
     }
     return room;
@@ -83,7 +91,7 @@ bool halo_open(struct halo *halo, const struct lattice *box, const struct split 
 void halo_close(struct halo *halo)
 {
     for (int way = SENT; halo->box && way <= RECEIVED; way++) {
-        halo->box->device->release(MEMORY_DEVICE, halo->homes[way]);
+        halo->box->device->release(MEMORY_DEVICE, halo->lists[way]);
         halo->box->device->release(MEMORY_DEVICE, halo->buffers[way]);
         halo->box->device->release(MEMORY_SHARED, halo->staging[way]);
     }
@@ -99,7 +107,7 @@ static void transfer(const struct halo *halo, int way, char *buffer, const struc
         const int reals = content_reals(fields[i].content, box->shape.colors);
         box->kernels->pack(&box->layout,
                            &(struct pack_job){way == RECEIVED, fields[i].field, buffer,
-                                              halo->homes[way], halo->sites, reals});
+                                              halo->lists[way], halo->sites, reals});
         buffer += (size_t)halo->sites * site_bytes(halo, fields[i].content);
     }
 }

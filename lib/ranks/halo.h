@@ -20,7 +20,7 @@ struct halo {
         int first, count; /* among the sites */
     } messages[HALO_MESSAGES];
     int message_count, sites;
-    struct home *homes[2];
+    struct packed_site *lists[2];
     char *buffers[2];
     char *staging[2]; /* pinned host memory, if MPI cannot reach the GPU's */
 };
