@@ -40,13 +40,20 @@ static void list_messages(struct halo *halo, const struct split *split, const st
             places[SENT][d] = part->place[d] - side[d];
             places[RECEIVED][d] = part->place[d] + side[d];
         }
-        const int count = crossings == 1 || crossings == 2
-                              ? list_sites(&halo->box->layout, side, lists, halo->sites)
+        const struct layout *layout = &halo->box->layout;
+        const bool unpacked =
+            halo->whole_slices && crossings == 1 && side[3] != 0 && layout->halo[3] > 0;
+        const int count = !unpacked && (crossings == 1 || crossings == 2)
+                              ? list_sites(layout, side, lists, halo->sites)
                               : 0;
-        if (count == 0)
+        if (count == 0 && !unpacked)
             continue;
-        for (int way = SENT; way <= RECEIVED; way++)
+        const int sent_slice = side[3] < 0 ? layout->dims[3] - layout->halo[3] : 0;
+        for (int way = SENT; way <= RECEIVED; way++) {
             halo->messages[halo->message_count].peer[way] = split_rank_at(split, places[way]);
+            halo->messages[halo->message_count].slice[way] =
+                sent_slice + (way == RECEIVED) * side[3] * layout->dims[3];
+        }
         halo->messages[halo->message_count].first = halo->sites;
         halo->messages[halo->message_count++].count = count;
         halo->sites += count;
@@ -61,11 +68,11 @@ static int by_cell(const void *first, const void *second)
 }
 
 bool halo_open(struct halo *halo, const struct lattice *box, const struct split *split,
-               const struct part *part)
+               const struct part *part, bool whole_slices)
 {
     const struct backend *device = box->device;
     struct packed_site *lists[2] = {NULL, NULL};
-    *halo = (struct halo){.box = box};
+    *halo = (struct halo){.box = box, .whole_slices = whole_slices};
     list_messages(halo, split, part, lists);
     const size_t list_bytes = (size_t)(halo->sites + 1) * sizeof(struct packed_site);
     const size_t bytes =
@@ -112,34 +119,46 @@ static void transfer(const struct halo *halo, int way, char *buffer, const struc
     }
 }
 
-/* The fields of one exchange have the same content. */
-static int post_messages(const struct halo *halo, enum content content, int fields,
+/* The fields of one exchange have the same content. Whole slices bring stale edges with them, which
+ * unpacking then replaces. */
+static int post_messages(const struct halo *halo, const struct stale *fields, int field_count,
                          MPI_Request *requests)
 {
+    const struct layout *layout = &halo->box->layout;
     char *const *buffers = halo->staging[SENT] ? halo->staging : halo->buffers;
-    const size_t bytes = site_bytes(halo, content);
+    const size_t bytes = site_bytes(halo, fields[0].content);
+    const int lanes = halo->box->kernels->tiling.lanes;
     MPI_Datatype site;
     MPI_Type_contiguous((int)bytes, MPI_BYTE, &site);
     MPI_Type_commit(&site);
     int posted = 0;
-    for (int tag = 0; tag < fields * halo->message_count; tag++) {
-        const int m = tag % halo->message_count, count = halo->messages[m].count;
-        const size_t at =
-            (size_t)(tag / halo->message_count * halo->sites + halo->messages[m].first) * bytes;
-        MPI_Irecv(buffers[RECEIVED] + at, count, site, halo->messages[m].peer[RECEIVED], tag,
+    for (int tag = 0; tag < field_count * halo->message_count; tag++) {
+        const int f = tag / halo->message_count, m = tag % halo->message_count;
+        const bool packed = halo->messages[m].count > 0;
+        const int count =
+            packed ? halo->messages[m].count : layout->halo[3] * layout->stride[3] * lanes;
+        const size_t at = (size_t)(f * halo->sites + halo->messages[m].first) * bytes;
+        char *ends[2];
+        for (int way = SENT; way <= RECEIVED; way++) {
+            const struct home start =
+                layout_home(layout, (int[]){0, 0, 0, halo->messages[m].slice[way]});
+            ends[way] = packed
+                            ? buffers[way] + at
+                            : (char *)fields[f].field + (size_t)start.cell * (size_t)lanes * bytes;
+        }
+        MPI_Irecv(ends[RECEIVED], count, site, halo->messages[m].peer[RECEIVED], tag,
                   MPI_COMM_WORLD, &requests[posted++]);
         if (halo->staging[SENT])
-            halo->box->device->copy(buffers[SENT] + at, halo->buffers[SENT] + at,
-                                    (size_t)count * bytes);
-        MPI_Isend(buffers[SENT] + at, count, site, halo->messages[m].peer[SENT], tag,
-                  MPI_COMM_WORLD, &requests[posted++]);
+            halo->box->device->copy(ends[SENT], halo->buffers[SENT] + at, (size_t)count * bytes);
+        MPI_Isend(ends[SENT], count, site, halo->messages[m].peer[SENT], tag, MPI_COMM_WORLD,
+                  &requests[posted++]);
     }
     MPI_Type_free(&site);
     return posted;
 }
 
 /* Most MPIs move data only inside their calls, so a CPU looks in between pieces of the interior. */
-static void exchange_during_interior(const struct halo *halo, enum content content, int fields,
+static void exchange_during_interior(const struct halo *halo, const struct stale *fields, int count,
                                      const struct stencil_job *job, bool counting)
 {
     enum { PIECES = 4 };
@@ -151,7 +170,7 @@ static void exchange_during_interior(const struct halo *halo, enum content conte
         box->device->finish(); /* an error stays, for the next tally */
         box_run_tiles(box, *job, counting, first, first + tiles);
     }
-    const int posted = post_messages(halo, content, fields, requests);
+    const int posted = post_messages(halo, fields, count, requests);
     for (int piece = 0, done = 0; !box->device->is_gpu && piece < PIECES; piece++) {
         MPI_Testall(posted, requests, &done, MPI_STATUSES_IGNORE);
         box_run_tiles(box, *job, counting, first + piece * tiles / PIECES,
@@ -161,7 +180,7 @@ static void exchange_during_interior(const struct halo *halo, enum content conte
     MPI_Waitall(posted, requests, MPI_STATUSES_IGNORE);
     if (halo->staging[RECEIVED])
         box->device->copy(halo->buffers[RECEIVED], halo->staging[RECEIVED],
-                          (size_t)(fields * halo->sites) * site_bytes(halo, content));
+                          (size_t)(count * halo->sites) * site_bytes(halo, fields[0].content));
 }
 
 void halo_run(const struct halo *halo, const struct stale *fields, int count,
@@ -171,7 +190,7 @@ void halo_run(const struct halo *halo, const struct stale *fields, int count,
     const bool exchanges = count > 0 && world.size > 1; /* a lone rank is its own neighbour */
     transfer(halo, SENT, halo->buffers[SENT], fields, count);
     if (exchanges)
-        exchange_during_interior(halo, fields[0].content, count, job, counting);
+        exchange_during_interior(halo, fields, count, job, counting);
     transfer(halo, RECEIVED, halo->buffers[exchanges ? RECEIVED : SENT], fields, count);
     const struct cover *cover = cover_for(&box->layout, job->stencil);
     box_run_tiles(box, *job, counting, 0, exchanges ? cover->border_count : cover->count);

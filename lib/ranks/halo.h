@@ -18,8 +18,10 @@ struct halo {
     struct {
         int peer[2];
         int first, count; /* among the sites */
+        int slice[2];     /* if `count` is 0: the first of the time slices that go unpacked */
     } messages[HALO_MESSAGES];
     int message_count, sites;
+    bool whole_slices;
     struct packed_site *lists[2];
     char *buffers[2];
     char *staging[2]; /* pinned host memory, if MPI cannot reach the GPU's */
@@ -31,9 +33,10 @@ struct stale {
     enum content content;
 };
 
-/* False, without a message, if there is no room. Close it either way. */
+/* False, without a message, if there is no room. Close it either way. With `whole_slices`,
+ * for CPUs that lay their fields out alike, the faces in time go straight from field to field. */
 bool halo_open(struct halo *halo, const struct lattice *box, const struct split *split,
-               const struct part *part);
+               const struct part *part, bool whole_slices);
 
 /* Collective. Runs the job on the whole box, with up to HALO_FIELDS fields brought up to date. */
 void halo_run(const struct halo *halo, const struct stale *fields, int count,

@@ -77,13 +77,15 @@ static bool open_box(const struct order *order)
         halo[d] = own.split.parts[d] > 1 || to_itself ? shape->reach : 0;
     }
     const struct backend *device = device_of(order);
+    const bool alike = world_all(!order->open.on_gpu &&
+                                 strcmp(own.settings.cpu->name, order->open.instruction_set) == 0);
     if (!device)
         return false;
     own.box = (struct lattice){
         .ops = &box_ops, .settings = &own.settings, .device = device, .shape = *shape};
     memcpy(own.box.shape.dims, own.part.extent, sizeof own.part.extent);
     return box_open(&own.box, halo, world.local_size) &&
-           (halo_open(&own.halo, &own.box, &own.split, &own.part) ||
+           (halo_open(&own.halo, &own.box, &own.split, &own.part, alike && world.size > 1) ||
             fail_memory(device, "a rank's part of the lattice", own.box.bytes));
 }
 

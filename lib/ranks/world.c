@@ -13,6 +13,12 @@ bool world_agree(bool succeeded)
     return fail_with(&failure);
 }
 
+bool world_all(bool condition)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &condition, 1, MPI_C_BOOL, MPI_LAND, MPI_COMM_WORLD);
+    return condition;
+}
+
 void world_share(void *data, size_t bytes)
 {
     MPI_Bcast(data, (int)bytes, MPI_BYTE, 0, MPI_COMM_WORLD);

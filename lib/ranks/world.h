@@ -17,6 +17,9 @@ extern struct world world;
 /* Collective. True if every rank has succeeded. Otherwise all get the first one's failure. */
 MUST_CHECK bool world_agree(bool succeeded);
 
+/* Collective. Whether it holds on every rank. */
+bool world_all(bool condition);
+
 /* Collective, from rank 0. */
 void world_share(void *data, size_t bytes);
 
