@@ -176,12 +176,12 @@ load files
     { ildg_format 2x2x2x2 && bare_payload links; } >plain
     record xlf-info 'trajectory nr = 12' >xlf
     cat plain xlf | qcd-reunit >out
-    [[ $(field-kit extract xlf-info <out) == 'trajectory nr = 12' ]]
+    [[ $(field-kit extract qcd-tools-late-xlf-info <out) == 'trajectory nr = 12' ]]
     [[ $(cat out out | json .cfg | xargs) == 'null null' ]]
     [[ $(cat plain xlf plain | json .cfg | xargs) == 'null 12' ]]
     refused 1 'cut short' qcd-reunit -o lost <(cat xlf plain xlf)
     { cat plain && record ildg-data-lfn lfn://late; } | qcd-convert-prec --to double >out
-    [[ $(field-kit extract qcd-tools-input-lfn <out) == lfn://late ]]
+    [[ $(field-kit extract qcd-tools-late-ildg-data-lfn <out) == lfn://late ]]
 }
 
 @test "bare links of half the volume are not taken for single precision" {
@@ -207,4 +207,10 @@ load files
         refused 1 'cannot say that the boundaries' convert openqcd -o lost stated
     done
     [[ ! -e lost ]]
+}
+
+@test "joined files keep their own records" {
+    need_data
+    files=("$DATA"/{glu.ildg,grid.ildg,tmlqcd-5.2.0.ildg,milc.ildg,grid.scidac,tmlqcd-5.2.0.ildg})
+    cmp <(cat "${files[@]}" | json '.records | tostring') <(json '.records | tostring' "${files[@]}")
 }

@@ -31,15 +31,19 @@ stamped() {
     [[ $(numbers cfg.110 cfg.120) == '1 2' ]]
     [[ $(numbers cfg.100 cfg.110) == '100 110' ]]
     [[ $(numbers --cfg-from name cfg.120) == 120 ]]
+    [[ $(numbers --cfg-from metadata cfg.100 cfg.110) == '1 110' ]]
 }
 
-@test "numbers: replicas that went through one flow are ordered by their names" {
+@test "numbers: replicas that went through one flow get their numbers back, and are not taken for one run" {
     mkdir a b
     qcd-heatbath --beta 5.4 --lattice 4x4x4x4 --seed 1 --thermalise 8 --separation 1 --count 5 --out-dir a
     qcd-heatbath --beta 5.4 --lattice 4x4x4x4 --seed 2 --thermalise 8 --separation 1 --count 5 --out-dir b
     for replica in a b; do qcd-wflow --time 2 --table $replica.tsv $replica/* >/dev/null; done
     qcd-scale -q --json --first 10 --replicas file a.tsv b.tsv >apart
-    qcd-wflow --time 2 --table - a/* b/* | qcd-scale -q --json --first 10 --replicas name >together
+    qcd-wflow --time 2 --table - a/* b/* >both.tsv
+    refused 1 'use --replicas name' qcd-scale both.tsv
+    refused 1 'a run of its own' qcd-scale --replicas name <(sed 's/[.]ildg/_b5.4/' both.tsv)
+    qcd-scale -q --json --first 10 --replicas name both.tsv >together
     [[ $(jq .configurations together) == 6 ]]
     cmp apart together
 }

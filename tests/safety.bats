@@ -180,6 +180,11 @@ start_writing() {
     cmp cfg.10 kept
     qcd-reunit -o kept cfg.*
     qcd-reunit -o cfg.11 cfg.8 cfg.9
+    mkdir a b
+    for file in {a,b}/{u1,u2}; do cp cfg.8 "$file"; done
+    refused 2 'would replace ./a/u1' qcd-reunit -o ./?/u*
+    qcd-gauss --seed 1 --like kept | tee f1 f2 | qcd-oprod -o f9
+    qcd-oprod --add f9 -o f9 f1 f2
 }
 
 @test "--out-dir replaces neither a second input nor an earlier chain, and takes no shared --lfn" {
@@ -197,6 +202,7 @@ start_writing() {
 @test "when an input fails under --out-dir, the others' rows are set aside" {
     gauge 2x2x2x2 -o good.7
     head -c 3000 good.7 >cut.8
+    qcd-wflow --time 0 --table new/flow.tsv --out-dir new good.7
     run -1 qcd-wflow --time 0.1 --table flow.tsv --out-dir out good.7 cut.8
     [[ $output == *flow.tsv.incomplete* && -f out/good.7 && ! -e flow.tsv ]]
     [[ -n $(cell flow.tsv.incomplete 0.1 E) ]]

@@ -38,7 +38,9 @@ static const struct tool tool = {
 
 int main(int argc, char **argv)
 {
-    const struct settings settings = parse_command_line(&tool, argc, argv);
+    struct settings settings = parse_command_line(&tool, argc, argv);
+    settings.reads_output =
+        request.add && settings.output && same_file(request.add, settings.output);
     if (coefficients_given == 1 && request.hops == HOPS_BOTH)
         usage_error("--coeff takes two numbers, unless --hops is 1 or 3");
     check_second_input(&settings, "--weights", request.weights);

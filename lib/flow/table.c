@@ -38,23 +38,30 @@ static bool take_number(struct tables *tables, int64_t number)
     return true;
 }
 
-static void number_field(struct tables *tables, const struct field *field, const char *input,
-                         int64_t place)
+/* Returns the field's own number if an earlier field has it, and otherwise -1. */
+static int64_t number_field(struct tables *tables, const struct field *field, const char *input,
+                            int64_t place)
 {
-    int64_t number = 0;
-    if ((metadata_number(field, &number) && take_number(tables, number)) ||
-        (number_in_name(input, &number) && take_number(tables, number)))
-        return;
+    int64_t own = 0, named = 0;
+    if (!metadata_number(field, &own))
+        own = -1;
+    if (own >= 0 && take_number(tables, own))
+        return -1;
+    if (number_in_name(input, &named) && take_number(tables, named))
+        return own;
     tables->spare = place > tables->spare ? place : tables->spare;
     while (!take_number(tables, tables->spare))
         tables->spare++;
+    return own;
 }
 
 bool tables_begin_field(struct tables *tables, const struct field *field, const char *input,
                         int64_t place, const char *parameters)
 {
-    number_field(tables, field, input, place);
+    const int64_t repeated = number_field(tables, field, input, place);
     char *name = escaped(input, ESCAPE_LINE), *safe = escaped(parameters, ESCAPE_LINE);
+    if (repeated >= 0)
+        append(&safe, " repeats=%" PRId64, repeated);
     bool written = true;
     for (int i = 0; written && i < TABLES; i++)
         written = !tables->outputs[i] ||

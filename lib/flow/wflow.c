@@ -168,7 +168,9 @@ bool wflow_run(const struct settings *settings, const struct wflow_request *requ
                                   .load = load,
                                   .unload = unload};
     check_outputs(settings, filter.writes_fields, request->tables, TABLES);
-    const bool flowed = tables_open(&wflow.tables, request->tables, request->course.improved) &&
+    /* A table may be meant for that directory. */
+    const bool flowed = (!settings->out_dir || make_directory(settings->out_dir)) &&
+                        tables_open(&wflow.tables, request->tables, request->course.improved) &&
                         filter_run(&filter);
     /* The fields that --out-dir has written stay, so their measurements should too. */
     return tables_close(&wflow.tables, flowed, settings->out_dir != NULL);

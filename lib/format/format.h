@@ -16,8 +16,8 @@ enum check { CHECK_SKIPPED, CHECK_ABSENT, CHECK_GOOD, CHECK_BAD };
 enum input_format { INPUT_AUTO, INPUT_OPENQCD, INPUT_DDALPHAAMG, INPUT_SU2HMC, INPUT_SU2HMC_2021 };
 
 /* What decides a configuration's number when both its content and its file's name have one. */
-#define NUMBER_SOURCE_NAMES "metadata|name"
-enum number_source { NUMBER_FROM_METADATA, NUMBER_FROM_NAME };
+#define NUMBER_SOURCE_NAMES "auto|metadata|name"
+enum number_source { NUMBER_AUTO, NUMBER_FROM_METADATA, NUMBER_FROM_NAME };
 
 struct read_options {
     bool lists_records_only; /* the tool will not write them */

@@ -11,7 +11,7 @@
 static const struct read_format *const formats[] = {
     &scidac_reader, &nersc_reader, &milc_reader, &hirep_reader, &openqcd_reader, &su2hmc_reader};
 
-enum { SHORTEST_HEADER = 24, LONGEST_PADDING = 1 << 16 };
+enum { MAGIC_FORMATS = 3, SHORTEST_HEADER = 24, LONGEST_PADDING = 1 << 16 };
 
 bool reader_open(struct reader *reader, const char *path, struct read_options options)
 {
@@ -53,7 +53,7 @@ static enum next recognise_format(struct reader *reader)
             return NEXT_FAILED;
         if (found == 0 && reader->fields_read > 0)
             return NEXT_END;
-        for (size_t i = 0; found > 0 && i < COUNT_OF(formats); i++)
+        for (size_t i = 0; found > 0 && i < (padding > 0 ? MAGIC_FORMATS : COUNT_OF(formats)); i++)
             if (formats[i]->recognise(reader)) {
                 reader->format = formats[i];
                 return NEXT_FOUND;

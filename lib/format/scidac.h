@@ -15,7 +15,7 @@
 #define RECORD_SCIDAC_DATA "scidac-binary-data"
 #define RECORD_CHECKSUM "scidac-checksum"
 #define RECORD_HISTORY "qcd-tools-history"
-#define RECORD_INPUT_LFN "qcd-tools-input-lfn"
+#define RECORD_LATE_PREFIX "qcd-tools-late-"
 #define RECORD_HALF_FORMAT "qcd-half-format"
 #define RECORD_HALF_DATA "qcd-half-data"
 

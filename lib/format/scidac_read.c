@@ -39,20 +39,19 @@ static int descriptor_index(const struct state *state)
 }
 
 /* These nearly always come before a field's data, but some writers append them. */
-static bool may_start_field(const struct state *state)
+static bool may_start_field(const char *type)
 {
-    return choice_index(RECORD_UPDATE "|xlf-info|grid-format|propagator-type|source-type",
-                        state->lime.type) >= 0;
+    return choice_index(RECORD_UPDATE "|xlf-info|propagator-type|source-type", type) >= 0;
 }
 
 static bool starts_field(const struct reader *reader)
 {
     const struct state *state = reader->state;
-    for (int i = 0; may_start_field(state) && i < reader->record_count; i++)
+    for (int i = 0; may_start_field(state->lime.type) && i < reader->record_count; i++)
         if (is(state, reader->record_types[i]))
             return true;
     return is_payload(state) || descriptor_index(state) >= 0 || is(state, RECORD_USER_FILE) ||
-           is(state, RECORD_USER) || is(state, RECORD_HISTORY) ||
+           is(state, RECORD_USER) || is(state, RECORD_HISTORY) || is(state, "grid-format") ||
            (is(state, RECORD_LFN) && state->first_undecided >= 0);
 }
 
@@ -222,23 +221,20 @@ static bool load(struct reader *reader, struct run *run)
     return true;
 }
 
-/* The output's own record has been written by now, so this one gets another type. */
 static bool take_late_lfn(struct reader *reader, struct field *field)
 {
     struct state *state = reader->state;
     if (!read_text(&state->lime, 0, &field->lfn))
         return false;
-    records_add(&reader->trailer, RECORD_INPUT_LFN, copy_of(field->lfn),
-                (int64_t)strlen(field->lfn));
+    records_add(&reader->trailer, RECORD_LFN, copy_of(field->lfn), (int64_t)strlen(field->lfn));
     return true;
 }
 
-/* Records go with the field that follows them, unless that starts a SciDAC file. */
+/* Such records go with the field that follows them, if one does. */
 static void hand_on_undecided(struct reader *reader)
 {
     struct state *state = reader->state;
-    if (state->first_undecided < 0 || state->upcoming != NEXT_FOUND ||
-        is(state, RECORD_PRIVATE_FILE))
+    if (state->first_undecided < 0 || state->upcoming != NEXT_FOUND)
         return;
     state->next_records = records_split(&reader->trailer, state->first_undecided);
     for (int i = 0; i < state->next_records.count; i++)
@@ -258,7 +254,7 @@ static enum next read_trailer(struct reader *reader, struct field *field)
             state->first_undecided = -1;
             return NEXT_FOUND;
         }
-        if (state->first_undecided < 0 && may_start_field(state))
+        if (state->first_undecided < 0 && may_start_field(state->lime.type))
             state->first_undecided = reader->trailer.count;
         if (!(is(state, RECORD_LFN) ? take_late_lfn(reader, field)
                                     : records_take(&reader->trailer, &state->lime,
@@ -315,6 +311,17 @@ static bool verify(struct reader *reader, struct field *field)
     return reader_compare_sum(reader, stored);
 }
 
+/* In the output they would be taken for the next field's, or compete with this one's own. */
+static void rename_late_records(struct records *trailer)
+{
+    for (int i = 0; i < trailer->count; i++) {
+        char *type = trailer->list[i].type, *renamed = formatted(RECORD_LATE_PREFIX "%s", type);
+        if (may_start_field(type) || strcmp(type, RECORD_LFN) == 0)
+            memcpy(type, renamed, strlen(renamed) + 1);
+        free(renamed);
+    }
+}
+
 static bool finish(struct reader *reader, struct field *field)
 {
     struct state *state = reader->state;
@@ -322,6 +329,7 @@ static bool finish(struct reader *reader, struct field *field)
     while ((checksum = read_trailer(reader, field)) == NEXT_FOUND)
         state->checksum_promised = false;
     state->field_ended = false;
+    rename_late_records(&reader->trailer);
     return checksum == NEXT_END && (!state->checksum_promised || fail_without_checksum(reader));
 }
 

@@ -71,7 +71,8 @@ static bool join(struct configuration *earlier, struct configuration *later)
 {
     if (!resumes(earlier, later)) {
         record_failure("at line %ld is a duplicate of that in %.200s, line %ld, and does not "
-                       "resume its flow; for separate runs use --replicas",
+                       "resume its flow; for separate runs use --replicas, and for files that all "
+                       "store one number qcd-wflow --cfg-from name",
                        later->line, earlier->table, earlier->line);
         return configuration_fail(later);
     }
@@ -174,28 +175,46 @@ static bool check_files(const struct ensemble *ensemble)
     return configuration_fail(pair[1]);
 }
 
-/* One run of qcd-wflow repeats no number, so it has made up those of the later replicas. A file
- * with several configurations keeps theirs. */
-static void number_by_names(struct ensemble *ensemble)
+/* One run of qcd-wflow repeats no number, so it has replaced those of later replicas. If only one
+ * number repeats, that was a placeholder. */
+static bool restore_numbers(struct ensemble *ensemble, enum replica_rule rule)
 {
-    struct configuration *members = ensemble->members;
-    for (size_t start = 0, end = 0; start < ensemble->count; start = end) {
-        while (end < ensemble->count && strcmp(members[end].field, members[start].field) == 0)
-            end++;
-        int64_t number = 0;
-        if (members[end - 1].number == members[start].number &&
-            number_in_name(members[start].field, &number))
-            for (size_t i = start; i < end; i++)
-                members[i].number = number;
+    const struct configuration *first = NULL, *second = NULL;
+    for (size_t i = 0; i < ensemble->count && !second; i++) {
+        const struct configuration *member = &ensemble->members[i];
+        if (member->repeats >= 0 && (!first || member->repeats != first->repeats))
+            *(first ? &second : &first) = member;
     }
+    if (second && rule != REPLICA_NAME) {
+        record_failure("has the same number as another, %" PRId64
+                       ", so it is a duplicate; for separate runs use --replicas name",
+                       first->repeats);
+        return configuration_fail(first);
+    }
+    for (size_t i = 0; second && i < ensemble->count; i++)
+        if (ensemble->members[i].repeats >= 0)
+            ensemble->members[i].number = ensemble->members[i].repeats;
+    return true;
+}
+
+static bool check_replicas(const struct ensemble *ensemble)
+{
+    enum { FEW = 3 };
+    for (size_t i = 0; i < ensemble->count; i++)
+        if (!starts_replica(ensemble, i))
+            return true;
+    return ensemble->count <= FEW || fail("--replicas makes each of the %zu configurations a run "
+                                          "of its own, which would hide their autocorrelation",
+                                          ensemble->count);
 }
 
 bool ensemble_arrange(struct ensemble *ensemble, const struct arrangement *arrangement)
 {
-    if (arrangement->rule == REPLICA_NAME)
-        number_by_names(ensemble);
+    if (!restore_numbers(ensemble, arrangement->rule))
+        return false;
     for (size_t i = 0; i < ensemble->count; i++)
         ensemble->members[i].replica = replica_of(&ensemble->members[i], arrangement->rule);
     qsort(ensemble->members, ensemble->count, sizeof *ensemble->members, by_place);
-    return join_flows(ensemble) && cut(ensemble, arrangement) && check_files(ensemble);
+    return join_flows(ensemble) && check_replicas(ensemble) && cut(ensemble, arrangement) &&
+           check_files(ensemble);
 }

@@ -14,6 +14,7 @@ struct point {
 
 struct configuration {
     int64_t number;
+    int64_t repeats;      /* its own number, if qcd-wflow had to give it another; or -1 */
     const char *table;    /* the name of the input that holds its first row, */
     long line;            /* and where */
     char *field;          /* the name of the field's file, or "" */

@@ -20,6 +20,7 @@ struct reading {
     int width;       /* of the table; 0 before the first header */
     bool unfinished; /* "# end" is still to come */
     bool has_setup;
+    int64_t repeats;
     char *field;                   /* from the latest "# input" */
     bool awaits_rows;              /* of that field */
     struct configuration *current; /* NULL between two */
@@ -69,6 +70,13 @@ static bool take_setup(struct reading *reading)
     if (!setup_parse(&setup, reading->rows->cells, reading->rows->count))
         return false;
     reading->has_setup = true;
+    reading->repeats = -1;
+    for (int i = 0; i < reading->rows->count; i++) {
+        const char *word = reading->rows->cells[i];
+        if (strncasecmp(word, "repeats=", strlen("repeats=")) == 0 &&
+            !parse_integer(word + strlen("repeats="), &reading->repeats))
+            return fail("'%.40s' does not give a number", word);
+    }
     if (ensemble->count == 0)
         ensemble->setup = setup;
     if (setup_equal(&setup, &ensemble->setup))
@@ -144,6 +152,7 @@ static bool take_row(struct reading *reading)
     if (!reading->current || reading->current->number != number) {
         reading->current = ensemble_add(reading->ensemble);
         *reading->current = (struct configuration){.number = number,
+                                                   .repeats = reading->repeats,
                                                    .table = reading->rows->name,
                                                    .line = reading->rows->line,
                                                    .field = copy_of(reading->field)};

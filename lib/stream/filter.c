@@ -237,7 +237,7 @@ static void read_inputs(struct filter_run *run)
     const struct filter *filter = run->filter;
     struct read_options options = filter->settings->read;
     options.lists_records_only = !filter->writes_fields;
-    if (numbers_are_placeholders(filter->settings))
+    if (options.number_source == NUMBER_AUTO && numbers_are_placeholders(filter->settings))
         options.number_source = NUMBER_FROM_NAME;
     const bool keeps_going = filter->keeps_going || filter->settings->out_dir;
     for (int input = 0; input < filter->settings->input_count; input++) {

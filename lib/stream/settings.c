@@ -109,10 +109,14 @@ static bool differ_only_in_digits(const char *a, const char *b)
 static void check_glob_slip(const struct settings *settings)
 {
     const char *output = settings->output;
-    bool slipped = settings->input_count > 1 && access(output, F_OK) == 0;
-    for (int i = 0; slipped && i < settings->input_count; i++)
-        slipped = differ_only_in_digits(output, settings->inputs[i]) &&
-                  !same_file(output, settings->inputs[i]);
+    if (settings->input_count < 2 || settings->reads_output || access(output, F_OK) != 0)
+        return;
+    bool slipped = false;
+    for (int i = 0; i < settings->input_count; i++) {
+        if (same_file(output, settings->inputs[i]))
+            return;
+        slipped |= differ_only_in_digits(base_name(output), base_name(settings->inputs[i]));
+    }
     if (slipped)
         usage_error("-o would replace %s, which is named like the inputs; remove it first, or use "
                     "--out-dir",

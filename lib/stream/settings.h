@@ -12,6 +12,7 @@ struct settings {
     struct read_options read;
 
     const char *output, *out_dir, *lfn; /* or NULL */
+    bool reads_output;                  /* through an option */
     int to;                             /* an encoding, or -1 for the input's */
 
     enum device_choice device;
