@@ -32,7 +32,7 @@ static void parse_device(const struct cli_option *option, const char *text)
 {
     struct settings *settings = option->target;
     int64_t index = 0;
-    const bool numbered = strncasecmp(text, "gpu:", 4) == 0 && parse_integer(text + 4, &index);
+    const bool numbered = parse_numbered_gpu(text, &index);
     const int choice = numbered ? DEVICE_GPU : choice_index("auto|cpu|gpu", text);
     if (choice < 0 || index < 0 || index > 1023)
         bad_value(option, text, option->value);

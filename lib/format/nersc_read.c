@@ -185,7 +185,8 @@ static bool verify(struct reader *reader, struct field *field)
     const bool periodic = !measured->open && !field->unsupported_boundary;
     const bool trace_agrees = agrees(raw->link_trace, measured->link_trace);
     const bool sound = trace_agrees && (!periodic || agrees(raw->plaquette, measured->plaquette));
-    reader->check = sound ? reader->check : CHECK_BAD;
+    if (!sound)
+        reader->check = CHECK_BAD;
     return sound || fail("wrong %s: the links give %.10g, but the header says %.10g; it is damaged",
                          trace_agrees ? "plaquette" : "link trace",
                          trace_agrees ? measured->plaquette : measured->link_trace,

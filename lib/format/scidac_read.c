@@ -315,9 +315,11 @@ static bool verify(struct reader *reader, struct field *field)
 static void rename_late_records(struct records *trailer)
 {
     for (int i = 0; i < trailer->count; i++) {
-        char *type = trailer->list[i].type, *renamed = formatted(RECORD_LATE_PREFIX "%s", type);
-        if (may_start_field(type) || strcmp(type, RECORD_LFN) == 0)
-            memcpy(type, renamed, strlen(renamed) + 1);
+        char *type = trailer->list[i].type;
+        if (!may_start_field(type) && strcmp(type, RECORD_LFN) != 0)
+            continue;
+        char *renamed = formatted(RECORD_LATE_PREFIX "%s", type);
+        memcpy(type, renamed, strlen(renamed) + 1);
         free(renamed);
     }
 }

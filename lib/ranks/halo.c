@@ -28,8 +28,23 @@ static int list_sites(const struct layout *layout, const int side[4], struct pac
     return count;
 }
 
+/* The whole time slices, with their halos and idle lanes, that make up a face. */
+static struct halo_message slices_message(const struct lattice *box, int side)
+{
+    const struct layout *layout = &box->layout;
+    const int lanes = box->kernels->tiling.lanes;
+    const int sent = side < 0 ? layout->dims[3] - layout->halo[3] : 0;
+    const int slices[2] = {[SENT] = sent, [RECEIVED] = sent + side * layout->dims[3]};
+    struct halo_message message = {.count = layout->halo[3] * layout->stride[3] * lanes,
+                                   .in_field = true};
+    for (int way = SENT; way <= RECEIVED; way++)
+        message.first[way] =
+            (size_t)layout_home(layout, (int[]){0, 0, 0, slices[way]}).cell * (size_t)lanes;
+    return message;
+}
+
 static void list_messages(struct halo *halo, const struct split *split, const struct part *part,
-                          struct packed_site *lists[2])
+                          bool whole_slices, struct packed_site *lists[2])
 {
     halo->message_count = halo->sites = 0;
     for (int code = 0; code < 3 * 3 * 3 * 3; code++) {
@@ -40,23 +55,15 @@ static void list_messages(struct halo *halo, const struct split *split, const st
             places[SENT][d] = part->place[d] - side[d];
             places[RECEIVED][d] = part->place[d] + side[d];
         }
-        const struct layout *layout = &halo->box->layout;
-        const bool unpacked =
-            halo->whole_slices && crossings == 1 && side[3] != 0 && layout->halo[3] > 0;
-        const int count = !unpacked && (crossings == 1 || crossings == 2)
-                              ? list_sites(layout, side, lists, halo->sites)
-                              : 0;
-        if (count == 0 && !unpacked)
-            continue;
-        const int sent_slice = side[3] < 0 ? layout->dims[3] - layout->halo[3] : 0;
-        for (int way = SENT; way <= RECEIVED; way++) {
-            halo->messages[halo->message_count].peer[way] = split_rank_at(split, places[way]);
-            halo->messages[halo->message_count].slice[way] =
-                sent_slice + (way == RECEIVED) * side[3] * layout->dims[3];
-        }
-        halo->messages[halo->message_count].first = halo->sites;
-        halo->messages[halo->message_count++].count = count;
-        halo->sites += count;
+        struct halo_message message = {.first = {(size_t)halo->sites, (size_t)halo->sites}};
+        if (whole_slices && crossings == 1 && side[3] != 0)
+            message = slices_message(halo->box, side[3]);
+        else if (crossings == 1 || crossings == 2)
+            halo->sites += message.count = list_sites(&halo->box->layout, side, lists, halo->sites);
+        for (int way = SENT; way <= RECEIVED; way++)
+            message.peer[way] = split_rank_at(split, places[way]);
+        if (message.count > 0)
+            halo->messages[halo->message_count++] = message;
     }
 }
 
@@ -72,8 +79,8 @@ bool halo_open(struct halo *halo, const struct lattice *box, const struct split 
 {
     const struct backend *device = box->device;
     struct packed_site *lists[2] = {NULL, NULL};
-    *halo = (struct halo){.box = box, .whole_slices = whole_slices};
-    list_messages(halo, split, part, lists);
+    *halo = (struct halo){.box = box};
+    list_messages(halo, split, part, whole_slices, lists);
     const size_t list_bytes = (size_t)(halo->sites + 1) * sizeof(struct packed_site);
     const size_t bytes =
         (size_t)(halo->sites + 1) * HALO_FIELDS * site_bytes(halo, CONTENT_ALGEBRA);
@@ -85,7 +92,7 @@ bool halo_open(struct halo *halo, const struct lattice *box, const struct split 
                (halo->buffers[way] = device->allocate(MEMORY_DEVICE, bytes)) &&
                (!staged || (halo->staging[way] = device->allocate(MEMORY_SHARED, bytes)));
     }
-    list_messages(halo, split, part, lists);
+    list_messages(halo, split, part, whole_slices, lists);
     for (int way = SENT; way <= RECEIVED; way++) {
         qsort(lists[way], (size_t)halo->sites, sizeof *lists[way], by_cell);
         if (room)
@@ -124,33 +131,28 @@ static void transfer(const struct halo *halo, int way, char *buffer, const struc
 static int post_messages(const struct halo *halo, const struct stale *fields, int field_count,
                          MPI_Request *requests)
 {
-    const struct layout *layout = &halo->box->layout;
     char *const *buffers = halo->staging[SENT] ? halo->staging : halo->buffers;
     const size_t bytes = site_bytes(halo, fields[0].content);
-    const int lanes = halo->box->kernels->tiling.lanes;
     MPI_Datatype site;
     MPI_Type_contiguous((int)bytes, MPI_BYTE, &site);
     MPI_Type_commit(&site);
     int posted = 0;
     for (int tag = 0; tag < field_count * halo->message_count; tag++) {
-        const int f = tag / halo->message_count, m = tag % halo->message_count;
-        const bool packed = halo->messages[m].count > 0;
-        const int count =
-            packed ? halo->messages[m].count : layout->halo[3] * layout->stride[3] * lanes;
-        const size_t at = (size_t)(f * halo->sites + halo->messages[m].first) * bytes;
+        const int f = tag / halo->message_count;
+        const struct halo_message *message = &halo->messages[tag % halo->message_count];
+        const size_t earlier_fields = (size_t)f * (size_t)halo->sites * bytes;
         char *ends[2];
-        for (int way = SENT; way <= RECEIVED; way++) {
-            const struct home start =
-                layout_home(layout, (int[]){0, 0, 0, halo->messages[m].slice[way]});
-            ends[way] = packed
-                            ? buffers[way] + at
-                            : (char *)fields[f].field + (size_t)start.cell * (size_t)lanes * bytes;
-        }
-        MPI_Irecv(ends[RECEIVED], count, site, halo->messages[m].peer[RECEIVED], tag,
+        for (int way = SENT; way <= RECEIVED; way++)
+            ends[way] =
+                (message->in_field ? (char *)fields[f].field : buffers[way] + earlier_fields) +
+                message->first[way] * bytes;
+        MPI_Irecv(ends[RECEIVED], message->count, site, message->peer[RECEIVED], tag,
                   MPI_COMM_WORLD, &requests[posted++]);
         if (halo->staging[SENT])
-            halo->box->device->copy(ends[SENT], halo->buffers[SENT] + at, (size_t)count * bytes);
-        MPI_Isend(ends[SENT], count, site, halo->messages[m].peer[SENT], tag, MPI_COMM_WORLD,
+            halo->box->device->copy(
+                ends[SENT], halo->buffers[SENT] + earlier_fields + message->first[SENT] * bytes,
+                (size_t)message->count * bytes);
+        MPI_Isend(ends[SENT], message->count, site, message->peer[SENT], tag, MPI_COMM_WORLD,
                   &requests[posted++]);
     }
     MPI_Type_free(&site);

@@ -13,15 +13,17 @@
 enum { HALO_MESSAGES = 8 + 24, HALO_FIELDS = 2 };
 enum { SENT, RECEIVED };
 
+struct halo_message {
+    int peer[2];
+    size_t first[2]; /* site, in the buffer or the field */
+    int count;
+    bool in_field;
+};
+
 struct halo {
     const struct lattice *box;
-    struct {
-        int peer[2];
-        int first, count; /* among the sites */
-        int slice[2];     /* if `count` is 0: the first of the time slices that go unpacked */
-    } messages[HALO_MESSAGES];
+    struct halo_message messages[HALO_MESSAGES];
     int message_count, sites;
-    bool whole_slices;
     struct packed_site *lists[2];
     char *buffers[2];
     char *staging[2]; /* pinned host memory, if MPI cannot reach the GPU's */

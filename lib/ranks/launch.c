@@ -71,7 +71,7 @@ static char *job_description(struct settings *settings, int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         const char *device = option_value(argv, &i, "--device");
         int64_t index = 0;
-        if (device && strncasecmp(device, "gpu:", 4) == 0 && parse_integer(device + 4, &index))
+        if (device && parse_numbered_gpu(device, &index))
             settings->gpu_index = (int)index;
         if (!device && !option_value(argv, &i, "--threads"))
             append(&job, "\n%s", argv[i]);

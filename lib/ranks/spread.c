@@ -245,7 +245,6 @@ static bool open_spread(struct lattice *lattice)
     struct order order = {OPEN,
                           .open = {.shape = lattice->shape,
                                    .on_gpu = lattice->device->is_gpu,
-
                                    .threads = settings->threads_chosen ? settings->threads : 0}};
     memcpy(order.open.split, settings->split, sizeof order.open.split);
     snprintf(order.open.instruction_set, sizeof order.open.instruction_set, "%s",

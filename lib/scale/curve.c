@@ -7,8 +7,7 @@ enum { MOST_NODES = 8 };
 /* Rows whose times differ by more than this factor count as far apart. */
 #define COARSE_RATIO 1.05
 
-/* The last row at or before `time`. */
-static size_t row_before(const struct configuration *configuration, double time)
+size_t curve_row_before(const struct configuration *configuration, double time)
 {
     size_t low = 0, high = configuration->count;
     while (high - low > 1) {
@@ -84,7 +83,7 @@ static struct tangent hermite(const struct configuration *configuration, size_t 
 
 double curve_value(const struct configuration *configuration, enum quantity quantity, double time)
 {
-    const size_t before = row_before(configuration, time);
+    const size_t before = curve_row_before(configuration, time);
     const struct point *row = &configuration->points[before], *nodes[MOST_NODES];
     if (before + 1 == configuration->count || row->time == time)
         return row->values[quantity];

@@ -9,6 +9,9 @@
 
 #include "lib/scale/ensemble.h"
 
+/* The last row at or before `time`. */
+size_t curve_row_before(const struct configuration *configuration, double time);
+
 /* `time` must lie within the configuration's flow. */
 double curve_value(const struct configuration *configuration, enum quantity quantity, double time);
 

@@ -1,6 +1,7 @@
 #include "lib/scale/doubts.h"
 
 #include "lib/scale/arrange.h"
+#include "lib/scale/curve.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -76,9 +77,7 @@ static void doubt_grid(struct analysis *analysis)
     double widest = 0;
     for (size_t i = 0; i < analysis->ensemble->count; i++) {
         const struct configuration *member = &analysis->ensemble->members[i];
-        size_t row = 1;
-        while (row < member->count && member->points[row].time < t0)
-            row++;
+        const size_t row = curve_row_before(member, t0) + 1;
         if (row < member->count)
             widest = fmax(widest, member->points[row].time - member->points[row - 1].time);
     }

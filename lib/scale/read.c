@@ -70,13 +70,9 @@ static bool take_setup(struct reading *reading)
     if (!setup_parse(&setup, reading->rows->cells, reading->rows->count))
         return false;
     reading->has_setup = true;
-    reading->repeats = -1;
-    for (int i = 0; i < reading->rows->count; i++) {
-        const char *word = reading->rows->cells[i];
-        if (strncasecmp(word, "repeats=", strlen("repeats=")) == 0 &&
-            !parse_integer(word + strlen("repeats="), &reading->repeats))
-            return fail("'%.40s' does not give a number", word);
-    }
+    const char *repeats = setup_value(reading->rows->cells, reading->rows->count, "repeats", "-1");
+    if (!parse_integer(repeats, &reading->repeats))
+        return fail("'repeats=%.32s' does not give a number", repeats);
     if (ensemble->count == 0)
         ensemble->setup = setup;
     if (setup_equal(&setup, &ensemble->setup))

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *value_of(char *const *words, int count, const char *key, const char *otherwise)
+const char *setup_value(char *const *words, int count, const char *key, const char *otherwise)
 {
     const size_t length = strlen(key);
     for (int i = 0; i < count; i++)
@@ -45,23 +45,24 @@ static bool fail_value(const char *key)
 bool setup_parse(struct setup *setup, char *const *words, int count)
 {
     const int boundary =
-        choice_index("periodic|open", value_of(words, count, "boundary", "periodic"));
+        choice_index("periodic|open", setup_value(words, count, "boundary", "periodic"));
     *setup = (struct setup){.open_boundary = boundary == 1};
     snprintf(setup->action.text, sizeof setup->action.text, "%.20s",
-             value_of(words, count, "action", "wilson"));
+             setup_value(words, count, "action", "wilson"));
     double anisotropy = 0;
-    if (!parse_dims(setup->dims, value_of(words, count, "lattice", "")))
+    if (!parse_dims(setup->dims, setup_value(words, count, "lattice", "")))
         return fail_value("lattice");
-    if (!parse_between(&setup->colors, value_of(words, count, "colors", ""), 2, COLOR_LIMIT))
+    if (!parse_between(&setup->colors, setup_value(words, count, "colors", ""), 2, COLOR_LIMIT))
         return fail_value("colors");
-    if (!parse_real(value_of(words, count, "c1", "0"), &setup->c1))
+    if (!parse_real(setup_value(words, count, "c1", "0"), &setup->c1))
         return fail_value("c1");
-    if (!parse_real(value_of(words, count, "anisotropy", "1"), &anisotropy))
+    if (!parse_real(setup_value(words, count, "anisotropy", "1"), &anisotropy))
         return fail_value("anisotropy");
     if (boundary < 0)
         return fail_value("boundary");
-    if (setup->open_boundary && !parse_between(&setup->margin, value_of(words, count, "margin", ""),
-                                               0, (setup->dims[3] - 1) / 2))
+    if (setup->open_boundary &&
+        !parse_between(&setup->margin, setup_value(words, count, "margin", ""), 0,
+                       (setup->dims[3] - 1) / 2))
         return fail_value("margin");
     return anisotropy == 1 ||
            fail("the flow has anisotropy %g; only the scales of isotropic flows are known",

@@ -15,6 +15,9 @@ struct setup {
 /* From words such as "colors=3", of which unknown ones are passed over. Refuses anisotropy. */
 MUST_CHECK bool setup_parse(struct setup *setup, char *const *words, int count);
 
+/* What follows "key=" in one of those words. */
+const char *setup_value(char *const *words, int count, const char *key, const char *otherwise);
+
 /* The sites that the table's E and Q were taken over. */
 double setup_volume(const struct setup *setup);
 

@@ -16,6 +16,11 @@ void settle_threads(struct settings *settings)
     omp_set_num_threads(settings->threads);
 }
 
+bool parse_numbered_gpu(const char *text, int64_t *index)
+{
+    return strncasecmp(text, "gpu:", 4) == 0 && parse_integer(text + 4, index);
+}
+
 void apply_precision(const struct settings *settings, struct field *field)
 {
     if (settings->to < 0)

@@ -31,6 +31,9 @@ struct settings {
 /* Takes the default if `threads` is 0: the process's share of this host. */
 void settle_threads(struct settings *settings);
 
+/* Whether a value of --device has the form gpu:N. */
+bool parse_numbered_gpu(const char *text, int64_t *index);
+
 /* Gives the field the precision of --to, and notes how much that changes it. The tool's step must
  * be in the history by now. */
 void apply_precision(const struct settings *settings, struct field *field);
