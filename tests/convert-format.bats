@@ -67,7 +67,7 @@ load files
     refused 1 'last row.*site \(1,0,0,0\), direction 3' convert ildg --rows 2 su3
     refused 1 'last row' convert nersc --rows 2 su3
     refused 1 'last row' convert su2hmc su2
-    [[ $(convert ildg --rows 2 --force su3 | json '.rows, .history[0]') == 2*--force* ]]
+    [[ $(convert ildg --rows 2 --force su3 | json '.rows, .history[0]') == 2*--force ]]
 }
 
 @test "a format gets only what it is for" {

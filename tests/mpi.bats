@@ -139,13 +139,14 @@ same_on() {
 @test "mpi: a rank holds only its part of the field" {
     need_mpi
     need_plain_build
-    gauge 16x16x16x64 >small
-    gauge 16x16x16x128 >large
+    export OMPI_MCA_io_ompio_bytes_per_agg=1048576 # Open MPI's own buffer, 32 MB by default
+    gauge 4x4x4x8 >small
+    gauge 16x16x16x64 >large
     peak() {
         on 4 peak-memory qcd-wflow --device cpu --time 0.01 --step 0.01 -o out "$1" </dev/null 2>&1 | sort -n | tail -n 1
     }
-    # A quarter of the added sites at 1 kB each, and room for MPI-IO. All their links would add 98 MB.
-    (($(peak large) - $(peak small) < 2 * 65536))
+    # A quarter of the sites with halos of an eighth, and buffers.
+    (($(peak large) - $(peak small) < 65536 * 9 / 8 + 50000))
 }
 
 @test "mpi: ranks share a job whatever their threads, but not from different folders" {

@@ -179,7 +179,7 @@ load flow
 }
 
 @test "wflow: a lattice too large for memory is refused at once" {
-    refused 1 '1024x1024x256x256 needs 70.4 TB' qcd-wflow --time 1 --step 0.1 -o out \
+    refused 1 'the lattice 1024x1024x256x256 needs 70.4 TB' qcd-wflow --time 1 --step 0.1 -o out \
         < <(gauge 1024x1024x256x256 2>/dev/null)
     [[ ! -e out ]]
 }

@@ -165,5 +165,5 @@ bool storage_starts_with_link(const struct storage *storage, struct input *input
     double norm = 0;
     for (size_t k = 0; k < reals; k++)
         norm += pow(stored_real(input->ahead, k, storage->encoding, little_endian), 2);
-    return fabs(norm - 1) < 1e-4;
+    return fabs(norm - 1) < 1e-5;
 }

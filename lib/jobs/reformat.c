@@ -105,10 +105,11 @@ static bool approve_as_links(void *context, const struct pump *pump)
 
 static void record_step(const struct reformatting *job, struct field *field)
 {
-    history_add(&field->history, "--format %s%s", job->name.text,
-                job->request->forced ? " --force" : "");
+    history_add(&field->history, "--format %s", job->name.text);
     if (job->request->rows > 0)
         history_extend(&field->history, "--rows %d", job->request->rows);
+    if (job->request->forced)
+        history_extend(&field->history, "--force");
 }
 
 static bool reformat_field(void *context, struct passage *passage)
