@@ -4,7 +4,8 @@
 
 #include "lib/base/temporary.h"
 #include "lib/base/version.h"
-#include "lib/ranks/ranks.h"
+#include "lib/cli/resources.h"
+#include "lib/mpi/ranks.h"
 
 #include <fcntl.h>
 #include <getopt.h>
@@ -14,7 +15,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_OPTIONS = 48, MOST_THREADS = 1024, FIRST_CODE = 256 };
+enum { MOST_OPTIONS = 48, FIRST_CODE = 256 };
 
 struct table {
     struct cli_option options[MOST_OPTIONS];
@@ -26,18 +27,6 @@ static void add(struct table *table, char letter, struct cli_option option)
 {
     table->letters[table->count] = letter;
     table->options[table->count++] = option;
-}
-
-static void parse_device(const struct cli_option *option, const char *text)
-{
-    struct settings *settings = option->target;
-    int64_t index = 0;
-    const bool numbered = parse_numbered_gpu(text, &index);
-    const int choice = numbered ? DEVICE_GPU : choice_index("auto|cpu|gpu", text);
-    if (choice < 0 || index < 0 || index > 1023)
-        bad_value(option, text, option->value);
-    settings->device = (enum device_choice)choice;
-    settings->gpu_index = numbered ? (int)index : -1;
 }
 
 static void parse_colors(const struct cli_option *option, const char *text)
@@ -80,17 +69,10 @@ static void add_shared(struct table *table, unsigned traits, struct settings *se
             (struct cli_option){"lfn", "NAME", parse_path, &settings->lfn,
                                 "logical file name of ILDG output"});
     }
-    if (traits & COMPUTES) {
-        add(table, 0,
-            (struct cli_option){"device", "auto|cpu|gpu|gpu:N", parse_device, settings,
-                                "where to compute (auto: the quicker)"});
-        add(table, 0,
-            (struct cli_option){"threads", "N", parse_count, &settings->threads, "CPU threads"});
-    }
-    if (traits & SPLITS)
-        add(table, 0,
-            (struct cli_option){"split", "XxYxZxT", parse_lattice, settings->split,
-                                "MPI ranks along each direction"});
+    struct cli_option resources[RESOURCE_OPTIONS];
+    const int count = resource_options(&settings->resources, traits, resources);
+    for (int i = 0; i < count; i++)
+        add(table, 0, resources[i]);
 }
 
 static _Noreturn void finish_printing(void)
@@ -116,8 +98,8 @@ static _Noreturn void print_help(const struct tool *tool, const struct table *ta
 static _Noreturn void print_version(const struct settings *settings)
 {
     printf("%s (qcd-tools) %s\nSIMD: %s\nCUDA: %s\nCRC-32: %s\nLIME: %s\nMPI: %s\n", tool_name,
-           QCD_TOOLS_VERSION, settings->cpu->name, gpu_build, checksum_library, lime_library,
-           ranks_library);
+           QCD_TOOLS_VERSION, settings->resources.cpu->name, gpu_build, checksum_library,
+           lime_library, ranks_library);
     finish_printing();
 }
 
@@ -153,16 +135,6 @@ static void plug_standard_streams(void)
             open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-static void check_resources(const struct settings *settings)
-{
-    const int *split = settings->split;
-    if (settings->threads > MOST_THREADS)
-        usage_error("--threads takes at most %d", MOST_THREADS);
-    if (split[0] > 0 && (int64_t)split[0] * split[1] * split[2] * split[3] != settings->ranks)
-        usage_error("--split %s does not make one box for each rank, of which there %s %d",
-                    lattice_name(split).text, settings->ranks > 1 ? "are" : "is", settings->ranks);
-}
-
 static void choose_inputs(struct settings *settings, unsigned traits, int count, char **names)
 {
     static char *standard_input[] = {"-"};
@@ -180,8 +152,8 @@ struct settings parse_command_line(const struct tool *tool, int argc, char **arg
     plug_standard_streams();
     temporary_guard();
 
-    struct settings settings = {.to = -1, .gpu_index = -1, .ranks = 1, .local_ranks = 1};
-    ranks_start(&settings, tool->traits & SPLITS, argc, argv);
+    struct settings settings = {.to = -1};
+    resources_start(&settings.resources, tool->traits, argc, argv);
     bool quiet = false, verbose = false, help = false, version = false;
     struct table table = {.count = 0};
     for (const struct cli_option *option = tool->options; option && option->name; option++)
@@ -199,16 +171,11 @@ struct settings parse_command_line(const struct tool *tool, int argc, char **arg
     if (help)
         print_help(tool, &table);
 
-    const char *simd = getenv("QCD_SIMD");
-    settings.cpu = cpu_backend(simd && *simd ? simd : NULL);
-    if (!settings.cpu)
-        usage_error("QCD_SIMD is '%s', which this CPU or this build does not have", simd);
+    resources_settle(&settings.resources);
     if (version)
         print_version(&settings);
     if (settings.output && settings.out_dir)
         usage_error("give either -o or --out-dir");
-    check_resources(&settings);
-    settle_threads(&settings);
     choose_inputs(&settings, tool->traits, argc - optind, argv + optind);
     return settings;
 }

@@ -34,7 +34,7 @@ static bool place_flow(struct wflow *wflow, const struct passage *passage, struc
     const double seconds = cpu_seconds(wflow, &shape, &flow->state);
     wflow->cpu_seconds += seconds;
     const struct backend *device =
-        device_for(&wflow->settings, wflow->cpu_seconds + seconds * passage->inputs_left);
+        device_for(&wflow->settings.resources, wflow->cpu_seconds + seconds * passage->inputs_left);
     if (!device)
         return false;
 
@@ -57,7 +57,7 @@ static bool load(void *context, struct passage *passage, bool *overlap)
         !course_check(&wflow->request.course, &flow->state) || !place_flow(wflow, passage, flow))
         return false;
     const struct lattice *lattice = &flow->space->lattice;
-    *overlap = lattice->device->is_gpu && !wflow->settings.spread;
+    *overlap = lattice->device->is_gpu && !wflow->settings.resources.distributed;
     if (!links_read(lattice, flow->links, passage->source, &flow->open_boundary))
         return false;
     const char *stated = passage->field.unsupported_boundary;

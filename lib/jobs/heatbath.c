@@ -127,7 +127,7 @@ static bool start_chain(struct sampler *sampler)
     memcpy(shape.dims, chain->dims, sizeof shape.dims);
     const double stages = total_updates(chain) * (chain->overrelax + 4.0);
     const struct backend *device =
-        device_for(settings, stages * cpu_stage_seconds(settings, &shape));
+        device_for(&settings->resources, stages * cpu_stage_seconds(settings, &shape));
     if (!device || !lattice_open(&sampler->lattice, settings, device, shape,
                                  (struct lattice_user){allocate_links, NULL, sampler}))
         return false;

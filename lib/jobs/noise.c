@@ -77,7 +77,7 @@ bool noise_run(const struct settings *settings, struct noise_request request)
         request.spins = request.field == FIELD_GORKOV ? 8 : request.field == FIELD_WILSON ? 4 : 1;
     if (request.field == FIELD_MOMENTUM && request.width < 0)
         request.width = 1;
-    const struct backend *device = device_for(settings, 0);
+    const struct backend *device = device_for(&settings->resources, 0);
     struct writer writer;
     if (!device || !writer_open(&writer, settings->output, settings->lfn))
         return false;

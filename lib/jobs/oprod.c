@@ -231,7 +231,7 @@ static bool write_sums(void *context, struct writer *out, bool is_last)
 
 bool oprod_run(const struct settings *settings, const struct oprod_request *request)
 {
-    struct oprod oprod = {settings, request, .device = device_for(settings, 0)};
+    struct oprod oprod = {settings, request, .device = device_for(&settings->resources, 0)};
     const bool summed = oprod.device &&
                         (!request->weights || weights_read(&oprod.weights, request->weights,
                                                            request->hops != HOPS_BOTH)) &&

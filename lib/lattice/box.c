@@ -12,9 +12,9 @@ static size_t cell_bytes(const struct lattice *box, enum content content)
 
 static bool fail_no_room(const struct lattice *box)
 {
-    char *what =
-        formatted(box->settings->ranks > 1 ? "a rank's part of the lattice, %s," : "the lattice %s",
-                  lattice_name(box->shape.dims).text);
+    char *what = formatted(box->settings->resources.ranks > 1 ? "a rank's part of the lattice, %s,"
+                                                              : "the lattice %s",
+                           lattice_name(box->shape.dims).text);
     fail_memory(box->device, what, box->bytes);
     free(what);
     return false;

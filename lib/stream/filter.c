@@ -261,7 +261,7 @@ static void *read_in_background(void *argument)
 {
     struct filter_run *run = argument;
     progress_hide();
-    omp_set_num_threads(run->filter->settings->threads);
+    omp_set_num_threads(run->filter->settings->resources.threads);
     read_inputs(run);
     pump_release_buffers();
     return NULL;
@@ -345,7 +345,7 @@ bool filter_pump(const struct settings *settings, struct passage *passage, enum 
                  struct pump *pump)
 {
     *pump = (struct pump){.settings = settings,
-                          .device = device_for(settings, 0),
+                          .device = device_for(&settings->resources, 0),
                           .field = &passage->field,
                           .in = passage->source,
                           .out = passage->out,

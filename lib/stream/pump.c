@@ -107,8 +107,9 @@ static int threads_for(const struct pump *pump, int64_t chunks)
 {
     const struct settings *settings = pump->settings;
     const int helpful = pump->out && !pump->work ? WRITING_THREADS : READING_THREADS;
-    const int threads =
-        settings->threads_chosen || settings->threads < helpful ? settings->threads : helpful;
+    const int threads = settings->resources.threads_chosen || settings->resources.threads < helpful
+                            ? settings->resources.threads
+                            : helpful;
     return chunks / 2 < threads ? (int)(chunks + 1) / 2 : threads;
 }
 

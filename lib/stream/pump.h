@@ -9,6 +9,7 @@
 
 #include "lib/format/reader.h"
 #include "lib/format/writer.h"
+#include "lib/stream/settings.h"
 #include "lib/stream/survey.h"
 
 /* A field that is being read. `encoding` and `reals` are its runs', even if the field changes. */

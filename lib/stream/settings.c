@@ -1,25 +1,9 @@
 #include "lib/stream/settings.h"
 
-#include "lib/base/host.h"
-
-#include <omp.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-void settle_threads(struct settings *settings)
-{
-    settings->threads_chosen = settings->threads > 0;
-    if (!settings->threads_chosen)
-        settings->threads = host_cpus(settings->local_ranks);
-    omp_set_num_threads(settings->threads);
-}
-
-bool parse_numbered_gpu(const char *text, int64_t *index)
-{
-    return strncasecmp(text, "gpu:", 4) == 0 && parse_integer(text + 4, index);
-}
 
 void apply_precision(const struct settings *settings, struct field *field)
 {
@@ -144,7 +128,7 @@ static void check_distinct(const char *a, const char *b)
 /* `tool x >> x` would never end, and `tool x > x` has emptied it already. */
 static void check_standard_output(const struct settings *settings)
 {
-    if (!settings->launched && isatty(STDOUT_FILENO)) /* a launcher reads through one */
+    if (!settings->resources.launched && isatty(STDOUT_FILENO)) /* a launcher reads through one */
         usage_error("will not write a field to the terminal; use -o FILE or a pipe");
     for (int i = 0; i < settings->input_count; i++) {
         const char *input = settings->inputs[i];

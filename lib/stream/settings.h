@@ -2,9 +2,8 @@
 #ifndef LIB_STREAM_SETTINGS_H
 #define LIB_STREAM_SETTINGS_H
 
+#include "lib/device/resources.h"
 #include "lib/format/format.h"
-
-enum device_choice { DEVICE_AUTO, DEVICE_CPU, DEVICE_GPU };
 
 struct settings {
     char **inputs;
@@ -15,24 +14,8 @@ struct settings {
     bool reads_output;                  /* through an option */
     int to;                             /* an encoding, or -1 for the input's */
 
-    enum device_choice device;
-    int gpu_index; /* -1 if none was named */
-    const struct backend *cpu;
-    int threads;
-    bool threads_chosen; /* by the user */
-
-    /* Under an MPI launcher: see lib/ranks. */
-    bool launched;
-    int local_rank, local_ranks;
-    int ranks, split[4];              /* that share a lattice; zeros for any split */
-    const struct lattice_ops *spread; /* or NULL */
+    struct resources resources;
 };
-
-/* Takes the default if `threads` is 0: the process's share of this host. */
-void settle_threads(struct settings *settings);
-
-/* Whether a value of --device has the form gpu:N. */
-bool parse_numbered_gpu(const char *text, int64_t *index);
 
 /* Gives the field the precision of --to, and notes how much that changes it. The tool's step must
  * be in the history by now. */

@@ -4,7 +4,8 @@
 #ifndef LIB_STREAM_SURVEY_H
 #define LIB_STREAM_SURVEY_H
 
-#include "lib/stream/device.h"
+#include "lib/device/device.h"
+#include "lib/format/format.h"
 
 struct survey {
     const struct backend *device;

@@ -65,7 +65,7 @@ static const struct tool tool = {"time-flow",
 int main(int argc, char **argv)
 {
     const struct settings settings = parse_command_line(&tool, argc, argv);
-    const struct backend *device = device_for(&settings, INFINITY);
+    const struct backend *device = device_for(&settings.resources, INFINITY);
     for (int i = 0; device && i < settings.input_count; i++) {
         int dims[4];
         parse_lattice(&(struct cli_option){.name = "lattice", .target = dims}, settings.inputs[i]);

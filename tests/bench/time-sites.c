@@ -103,7 +103,7 @@ static const struct tool tool = {"time-sites",
 int main(int argc, char **argv)
 {
     const struct settings settings = parse_command_line(&tool, argc, argv);
-    if (!(device = device_for(&settings, INFINITY)))
+    if (!(device = device_for(&settings.resources, INFINITY)))
         return exit_status(false);
     verdicts = new_array(ENCODING_SINGLE, 1).data;
     const struct site_job noise = {.op = SITE_NOISE};

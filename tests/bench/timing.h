@@ -3,7 +3,7 @@
 #define TESTS_BENCH_TIMING_H
 
 #include "lib/base/progress.h"
-#include "lib/stream/device.h"
+#include "lib/device/device.h"
 
 #include <stdlib.h>
 

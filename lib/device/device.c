@@ -1,16 +1,17 @@
-#include "lib/stream/device.h"
+#include "lib/device/device.h"
 
 #include "lib/base/host.h"
+#include "lib/base/text.h"
 
 /* What a process pays for using a GPU at all, from start to exit. */
 #define CUDA_START_SECONDS 0.4
 
-static const struct backend *start_gpu(const struct settings *settings)
+static const struct backend *start_gpu(const struct resources *resources)
 {
     static const struct backend *gpu;
     static const char *reason;
     if (!gpu && !reason)
-        gpu = gpu_backend(settings->gpu_index, settings->local_rank, &reason);
+        gpu = gpu_backend(resources->gpu_index, resources->local_rank, &reason);
     if (!gpu) {
         record_failure("%s", reason);
         locate_failure("no usable GPU");
@@ -18,14 +19,14 @@ static const struct backend *start_gpu(const struct settings *settings)
     return gpu;
 }
 
-const struct backend *device_for(const struct settings *settings, double cpu_seconds)
+const struct backend *device_for(const struct resources *resources, double cpu_seconds)
 {
-    if (settings->device == DEVICE_GPU)
-        return start_gpu(settings);
+    if (resources->device == DEVICE_GPU)
+        return start_gpu(resources);
     const struct backend *gpu = NULL;
-    if (settings->device == DEVICE_AUTO && cpu_seconds > CUDA_START_SECONDS)
-        gpu = start_gpu(settings);
-    return gpu ? gpu : settings->cpu;
+    if (resources->device == DEVICE_AUTO && cpu_seconds > CUDA_START_SECONDS)
+        gpu = start_gpu(resources);
+    return gpu ? gpu : resources->cpu;
 }
 
 void device_launch(const struct backend *device, const struct site_job *job)

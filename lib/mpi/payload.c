@@ -1,4 +1,4 @@
-#include "lib/ranks/payload.h"
+#include "lib/mpi/payload.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
-#include "lib/ranks/spread.h"
+#include "lib/mpi/spread.h"
 
-#include "lib/ranks/halo.h"
-#include "lib/ranks/payload.h"
+#include "lib/mpi/halo.h"
+#include "lib/mpi/payload.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -54,13 +54,14 @@ static const struct backend *device_of(const struct order *order)
 {
     struct settings *settings = &own.settings;
     if (world.rank > 0) {
-        settings->cpu = cpu_backend(order->open.instruction_set);
-        settings->cpu = settings->cpu ? settings->cpu : cpu_backend(NULL);
-        settings->threads = order->open.threads;
-        settle_threads(settings);
+        settings->resources.cpu = cpu_backend(order->open.instruction_set);
+        settings->resources.cpu =
+            settings->resources.cpu ? settings->resources.cpu : cpu_backend(NULL);
+        settings->resources.threads = order->open.threads;
+        settle_threads(&settings->resources);
     }
-    settings->device = order->open.on_gpu ? DEVICE_GPU : DEVICE_CPU;
-    return device_for(settings, 0);
+    settings->resources.device = order->open.on_gpu ? DEVICE_GPU : DEVICE_CPU;
+    return device_for(&settings->resources, 0);
 }
 
 static bool open_box(const struct order *order)
@@ -77,8 +78,8 @@ static bool open_box(const struct order *order)
         halo[d] = own.split.parts[d] > 1 || to_itself ? shape->reach : 0;
     }
     const struct backend *device = device_of(order);
-    const bool alike = world_all(!order->open.on_gpu &&
-                                 strcmp(own.settings.cpu->name, order->open.instruction_set) == 0);
+    const bool alike = world_all(!order->open.on_gpu && strcmp(own.settings.resources.cpu->name,
+                                                               order->open.instruction_set) == 0);
     if (!device)
         return false;
     own.box = (struct lattice){
@@ -224,9 +225,9 @@ static bool command(struct order order, struct move *move)
     return obey(&order, move);
 }
 
-int spread_serve(struct settings *settings)
+int spread_serve(struct resources *resources)
 {
-    own.settings = *settings;
+    own.settings.resources = *resources;
     for (struct order order;; obey(&order, NULL)) {
         world_share(&order, sizeof order);
         if (order.verb == STOP)
@@ -242,19 +243,20 @@ void spread_stop(int status)
 static bool open_spread(struct lattice *lattice)
 {
     const struct settings *settings = lattice->settings;
-    struct order order = {OPEN,
-                          .open = {.shape = lattice->shape,
-                                   .on_gpu = lattice->device->is_gpu,
-                                   .threads = settings->threads_chosen ? settings->threads : 0}};
-    memcpy(order.open.split, settings->split, sizeof order.open.split);
+    struct order order = {
+        OPEN,
+        .open = {.shape = lattice->shape,
+                 .on_gpu = lattice->device->is_gpu,
+                 .threads = settings->resources.threads_chosen ? settings->resources.threads : 0}};
+    memcpy(order.open.split, settings->resources.split, sizeof order.open.split);
     snprintf(order.open.instruction_set, sizeof order.open.instruction_set, "%s",
-             settings->cpu->name);
+             settings->resources.cpu->name);
     own.settings = *settings;
     if (!command(order, NULL))
         return false;
     lattice->slices = own.slices;
     detail("%d ranks as %s, with %d threads here", world.size, lattice_name(own.split.parts).text,
-           settings->threads);
+           settings->resources.threads);
     return true;
 }
 

@@ -3,11 +3,12 @@
 #define LIB_STREAM_DEVICE_H
 
 #include "kernels/backend.h"
-#include "lib/stream/settings.h"
+#include "lib/base/message.h"
+#include "lib/device/resources.h"
 
 /* With --device auto, the GPU if the CPU would need longer for the work than CUDA needs to start.
  * Work that streams passes 0: the bus is slower than the CPU's kernels. NULL on failure. */
-const struct backend *device_for(const struct settings *settings, double cpu_seconds);
+const struct backend *device_for(const struct resources *resources, double cpu_seconds);
 
 void device_launch(const struct backend *device, const struct site_job *job);
 

@@ -1,4 +1,4 @@
-#include "lib/ranks/split.h"
+#include "lib/mpi/split.h"
 
 #include "lib/base/text.h"
 

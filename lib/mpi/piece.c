@@ -1,4 +1,4 @@
-#include "lib/ranks/piece.h"
+#include "lib/mpi/piece.h"
 
 #include <stdlib.h>
 #include <string.h>

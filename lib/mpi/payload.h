@@ -6,7 +6,7 @@
 #ifndef LIB_RANKS_PAYLOAD_H
 #define LIB_RANKS_PAYLOAD_H
 
-#include "lib/ranks/piece.h"
+#include "lib/mpi/piece.h"
 
 /* Collective. `move` is rank 0's, and NULL elsewhere. */
 MUST_CHECK bool payload_move(const struct lattice *box, const struct split *split, void *field,

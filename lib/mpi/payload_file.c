@@ -1,6 +1,6 @@
 /* Each rank reads or writes its own box of the payload with MPI-IO. Rank 0 does the records around
  * it. */
-#include "lib/ranks/payload.h"
+#include "lib/mpi/payload.h"
 
 #include "lib/base/progress.h"
 

@@ -11,7 +11,7 @@
 extern const struct lattice_ops spread_ops;
 
 /* On the other ranks: follows orders until rank 0 stops, and returns its status. */
-int spread_serve(struct settings *settings);
+int spread_serve(struct resources *resources);
 
 void spread_stop(int status);
 

@@ -1,6 +1,6 @@
 /* Rank 0 pumps the stream, and deals each chunk out to the ranks that own its sites, or gathers it
  * from them. A box's sites come in the stream in the box's own order. */
-#include "lib/ranks/payload.h"
+#include "lib/mpi/payload.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -88,10 +88,10 @@ static bool pump_on_rank_0(struct dealing *dealing)
 {
     const struct pieces *pieces = dealing->pieces;
     struct settings in_order = *pieces->box->settings; /* one thread takes the chunks in order */
-    in_order.threads = 1;
+    in_order.resources.threads = 1;
     const struct move *move = dealing->move;
     struct pump pump = {.settings = &in_order,
-                        .device = in_order.cpu,
+                        .device = in_order.resources.cpu,
                         .field = move->field,
                         .in = move->in,
                         .out = move->out,

@@ -1,4 +1,4 @@
-#include "lib/ranks/world.h"
+#include "lib/mpi/world.h"
 
 struct world world;
 

@@ -1,8 +1,8 @@
 /* Finds out whether a launcher started this process as one of several, and starts and ends MPI. */
-#include "lib/ranks/ranks.h"
+#include "lib/mpi/ranks.h"
 
-#include "lib/ranks/spread.h"
-#include "lib/ranks/world.h"
+#include "lib/mpi/spread.h"
+#include "lib/mpi/world.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -60,7 +60,7 @@ static const char *option_value(char **argv, int *i, const char *option)
 }
 
 /* What tells one rank's work from another's. A wrapper may give each its own GPU and threads. */
-static char *job_description(struct settings *settings, int argc, char **argv)
+static char *job_description(struct resources *resources, int argc, char **argv)
 {
     struct stat input;
     char *directory = getcwd(NULL, 0);
@@ -71,8 +71,8 @@ static char *job_description(struct settings *settings, int argc, char **argv)
     for (int i = 1; i < argc; i++) {
         const char *device = option_value(argv, &i, "--device");
         int64_t index = 0;
-        if (device && parse_numbered_gpu(device, &index))
-            settings->gpu_index = (int)index;
+        if (device && strncasecmp(device, "gpu:", 4) == 0 && parse_integer(device + 4, &index))
+            resources->gpu_index = (int)index;
         if (!device && !option_value(argv, &i, "--threads"))
             append(&job, "\n%s", argv[i]);
     }
@@ -80,9 +80,9 @@ static char *job_description(struct settings *settings, int argc, char **argv)
 }
 
 /* Ranks that were given different work must each do their own. */
-static bool same_job(struct settings *settings, int argc, char **argv)
+static bool same_job(struct resources *resources, int argc, char **argv)
 {
-    char *job = job_description(settings, argc, argv);
+    char *job = job_description(resources, argc, argv);
     uint64_t hash = 0;
     for (const char *c = job; *c; c++)
         hash = (hash ^ (unsigned char)*c) * 1099511628211U;
@@ -124,30 +124,30 @@ static void stop_at_exit(int status, void *unused)
     ranks_stop(status);
 }
 
-void ranks_start(struct settings *settings, bool splits, int argc, char **argv)
+void ranks_start(struct resources *resources, bool splits, int argc, char **argv)
 {
     const char *variable = launcher_variable();
     const bool to_itself = splits && getenv(SELF_HALO_VARIABLE);
-    settings->launched = getenv("OMPI_COMM_WORLD_SIZE") != NULL; /* perhaps as the only rank */
+    resources->launched = getenv("OMPI_COMM_WORLD_SIZE") != NULL; /* perhaps as the only rank */
     if (!to_itself && (!variable || (!splits && parent_was_launched(variable))))
         return;
     int provided = 0;
     MPI_Init_thread(NULL, NULL, MPI_THREAD_SERIALIZED, &provided);
     describe_world();
-    settings->launched = true;
-    settings->local_rank = world.local_rank;
-    settings->local_ranks = world.local_size;
-    const bool together = same_job(settings, argc, argv);
+    resources->launched = true;
+    resources->local_rank = world.local_rank;
+    resources->local_ranks = world.local_size;
+    const bool together = same_job(resources, argc, argv);
     if (!together || !splits) {
         MPI_Finalize();
         if (together && world.rank > 0)
             exit(STATUS_DONE);
         return;
     }
-    settings->ranks = world.size;
-    settings->spread = &spread_ops;
+    resources->ranks = world.size;
+    resources->distributed = &spread_ops;
     if (world.rank > 0) {
-        const int status = spread_serve(settings);
+        const int status = spread_serve(resources);
         MPI_Finalize();
         exit(status);
     }

@@ -7,8 +7,8 @@
 #define LIB_RANKS_HALO_H
 
 #include "lib/lattice/box.h"
-#include "lib/ranks/split.h"
-#include "lib/ranks/world.h"
+#include "lib/mpi/split.h"
+#include "lib/mpi/world.h"
 
 enum { HALO_MESSAGES = 8 + 24, HALO_FIELDS = 2 };
 enum { SENT, RECEIVED };

@@ -1,4 +1,4 @@
-#include "lib/ranks/halo.h"
+#include "lib/mpi/halo.h"
 
 #include <stdlib.h>
 

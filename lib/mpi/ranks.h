@@ -7,13 +7,13 @@
 #ifndef LIB_RANKS_RANKS_H
 #define LIB_RANKS_RANKS_H
 
-#include "lib/stream/settings.h"
+#include "lib/device/resources.h"
 
 /* Which MPI was built in, for --version. */
 extern const char ranks_library[];
 
 /* Returns only in a process that is to run the tool. Without a launcher MPI is not started. */
-void ranks_start(struct settings *settings, bool splits, int argc, char **argv);
+void ranks_start(struct resources *resources, bool splits, int argc, char **argv);
 
 /* Ends the other ranks with this status. Leaving through `exit` does it too. */
 void ranks_stop(int status);

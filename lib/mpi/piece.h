@@ -3,8 +3,8 @@
 #define LIB_RANKS_PIECE_H
 
 #include "lib/lattice/box.h"
-#include "lib/ranks/split.h"
-#include "lib/ranks/world.h"
+#include "lib/mpi/split.h"
+#include "lib/mpi/world.h"
 #include "lib/stream/faults.h"
 
 struct pieces {
