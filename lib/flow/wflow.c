@@ -25,42 +25,42 @@ static double cpu_seconds(const struct wflow *wflow, const struct lattice_shape 
            course_evaluations(&wflow->request.course, action, shape->dims);
 }
 
-static bool place_flow(struct wflow *wflow, const struct passage *passage, struct flow *flow)
+static bool place_flow(struct wflow *wflow, const struct stream_field *current, struct flow *flow)
 {
     const struct course *course = &wflow->request.course;
     const unsigned needs = flow_needs(&flow->state, course->step == 0, course->improved);
     const struct lattice_shape shape =
-        flow_shape(&passage->field, wflow->request.arithmetic, needs);
+        flow_shape(&current->field, wflow->request.arithmetic, needs);
     const double seconds = cpu_seconds(wflow, &shape, &flow->state);
     wflow->cpu_seconds += seconds;
     const struct backend *device =
-        device_for(&wflow->settings.resources, wflow->cpu_seconds + seconds * passage->inputs_left);
+        device_for(&wflow->settings.resources, wflow->cpu_seconds + seconds * current->inputs_left);
     if (!device)
         return false;
 
     /* The space of the field before serves again if it can, even while that field is in it. */
     struct flow_space *space = flow->space = &wflow->space;
-    if (flow_space_suits(space, device, &passage->field, needs) &&
+    if (flow_space_suits(space, device, &current->field, needs) &&
         (flow->links = lattice_new_field(&space->lattice, CONTENT_LINKS)))
         return true;
-    filter_await_earlier(passage);
+    filter_await_earlier(current);
     flow_space_close(space);
     return flow_space_open(space, &wflow->settings, device, shape, needs, &flow->links);
 }
 
-static bool load(void *context, struct passage *passage, bool *overlap)
+static bool load(void *context, struct stream_field *current, bool *overlap)
 {
     struct wflow *wflow = context;
-    struct flow *flow = passage->loaded = must(calloc(1, sizeof *flow));
-    if (!require_four_matrices(&passage->field, "a gauge field") ||
-        !action_resolve(&wflow->request.action, &passage->field.history.flow, &flow->state) ||
-        !course_check(&wflow->request.course, &flow->state) || !place_flow(wflow, passage, flow))
+    struct flow *flow = current->loaded = must(calloc(1, sizeof *flow));
+    if (!require_four_matrices(&current->field, "a gauge field") ||
+        !action_resolve(&wflow->request.action, &current->field.history.flow, &flow->state) ||
+        !course_check(&wflow->request.course, &flow->state) || !place_flow(wflow, current, flow))
         return false;
     const struct lattice *lattice = &flow->space->lattice;
     *overlap = lattice->device->is_gpu && !wflow->settings.resources.distributed;
-    if (!links_read(lattice, flow->links, passage->source, &flow->open_boundary))
+    if (!links_read(lattice, flow->links, current->in, &flow->open_boundary))
         return false;
-    const char *stated = passage->field.unsupported_boundary;
+    const char *stated = current->field.unsupported_boundary;
     if (stated && !(flow->open_boundary && strcmp(stated, BOUNDARY_OPEN_IN_TIME) == 0))
         return fail("its header says that the boundaries are %s; only periodic ones, and open ones "
                     "with zero links, can be flowed",
@@ -68,10 +68,10 @@ static bool load(void *context, struct passage *passage, bool *overlap)
     return true;
 }
 
-static void unload(void *context, struct passage *passage)
+static void unload(void *context, struct stream_field *current)
 {
     (void)context;
-    struct flow *flow = passage->loaded;
+    struct flow *flow = current->loaded;
     if (flow && flow->links)
         lattice_free_field(&flow->space->lattice, flow->links);
     free(flow);
@@ -98,7 +98,7 @@ static char *parameters_of(const struct wflow *wflow, const struct flow_state *a
     return text;
 }
 
-static bool begin_tables(struct wflow *wflow, const struct passage *passage,
+static bool begin_tables(struct wflow *wflow, const struct stream_field *current,
                          const struct trajectory *trajectory)
 {
     char *parameters = parameters_of(wflow, &trajectory->flow->state, false);
@@ -107,16 +107,16 @@ static bool begin_tables(struct wflow *wflow, const struct passage *passage,
         append(&parameters, " margin=%d", trajectory->margin);
     if (wflow->settings.read.ignores_checksum)
         append(&parameters, " checksum=ignored");
-    const bool begun = tables_begin_field(&wflow->tables, &passage->field, passage->name,
-                                          passage->place, parameters);
+    const bool begun = tables_begin_field(&wflow->tables, &current->field, current->name,
+                                          current->place, parameters);
     free(parameters);
     return begun;
 }
 
-static bool write_field(struct wflow *wflow, struct passage *passage, const struct flow *flow)
+static bool write_field(struct wflow *wflow, struct stream_field *current, const struct flow *flow)
 {
     const struct course *course = &wflow->request.course;
-    struct field *field = &passage->field;
+    struct field *field = &current->field;
     char *parameters = parameters_of(wflow, &flow->state, true);
     if (wflow->request.action.restart)
         append(&parameters, " --restart");
@@ -132,24 +132,24 @@ static bool write_field(struct wflow *wflow, struct passage *passage, const stru
     field->links = true;
     field->change = CHANGED_VALUES;
     apply_precision(&wflow->settings, field);
-    return links_write(&flow->space->lattice, flow->links, field, passage->out);
+    return links_write(&flow->space->lattice, flow->links, field, current->out);
 }
 
-static bool process(void *context, struct passage *passage)
+static bool process(void *context, struct stream_field *current)
 {
     struct wflow *wflow = context;
-    struct flow *flow = passage->loaded;
+    struct flow *flow = current->loaded;
     struct trajectory trajectory;
     const double start = seconds_now();
     bool flowed =
-        trajectory_open(&trajectory, &wflow->request.course, flow, &wflow->tables, passage->name) &&
-        begin_tables(wflow, passage, &trajectory) && trajectory_run(&trajectory);
+        trajectory_open(&trajectory, &wflow->request.course, flow, &wflow->tables, current->name) &&
+        begin_tables(wflow, current, &trajectory) && trajectory_run(&trajectory);
     if (flowed)
         detail("%s: flowed on %s to t = %g in %" PRId64 " steps, %" PRId64
                " force evaluations and %.3f s",
-               passage->name, flow->space->lattice.device->name, flow->state.time, trajectory.steps,
+               current->name, flow->space->lattice.device->name, flow->state.time, trajectory.steps,
                flow->evaluations, seconds_now() - start);
-    flowed = flowed && (!passage->out || write_field(wflow, passage, flow));
+    flowed = flowed && (!current->out || write_field(wflow, current, flow));
     return trajectory_close(&trajectory, flowed);
 }
 

@@ -1,8 +1,8 @@
 /* What a file format implements.
  *
- * Whatever the file's layout, a payload passes as runs of sites in natural order. Runs are claimed
- * and put in order, by one thread at a time, and loaded in any order, by several. A format sees
- * their sites as its `storage` describes them; the reader and the writer unpack and pack them.
+ * Whatever the file's layout, a payload passes as chunks of sites in natural order. Chunks are
+ * claimed and put in order, by one thread at a time, and loaded in any order, by several. A format
+ * sees their sites as its `storage` describes them; the reader and the writer unpack and pack them.
  */
 #ifndef LIB_FORMAT_FORMAT_H
 #define LIB_FORMAT_FORMAT_H
@@ -46,7 +46,7 @@ struct reader {
     /* Of the current field. */
     struct storage storage;
     int64_t payload_offset; /* in the input */
-    /* `measured` must then be filled in before `verify`, and no run may span two time slices. */
+    /* `measured` must then be filled in before `verify`, and no chunk may span two time slices. */
     bool needs_plaquette;
     struct measured measured;
     enum check check;
@@ -64,8 +64,8 @@ struct read_format {
     bool (*recognise)(struct reader *reader);
     /* Reads up to the next payload, and sets `storage`. NEXT_END when this file has no more. */
     enum next (*next)(struct reader *reader, struct field *field);
-    bool (*claim)(struct reader *reader, struct run *run);
-    bool (*load)(struct reader *reader, struct run *run);
+    bool (*claim)(struct reader *reader, struct chunk *chunk);
+    bool (*load)(struct reader *reader, struct chunk *chunk);
     /* Checks the payload once it has been loaded, and sets `check`. */
     bool (*verify)(struct reader *reader, struct field *field);
     /* Moves past the rest of the field, with any payload that was not read. */
@@ -90,11 +90,11 @@ struct writer {
 };
 
 struct write_format {
-    /* `measured` must then be filled in before `end`, and no run may span two time slices. */
+    /* `measured` must then be filled in before `end`, and no chunk may span two time slices. */
     bool needs_plaquette;
     /* Completes `storage`. */
     bool (*begin)(struct writer *writer, struct field *field);
-    bool (*put)(struct writer *writer, const struct run *run);
+    bool (*put)(struct writer *writer, const struct chunk *chunk);
     bool (*end)(struct writer *writer);
     /* NULL for a format without records. */
     bool (*put_trailer)(struct writer *writer, const struct records *trailer);

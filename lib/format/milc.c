@@ -28,13 +28,13 @@ static bool recognise(struct reader *reader)
            (has_magic(reader->input.ahead, true) || has_magic(reader->input.ahead, false));
 }
 
-static bool gather_listed(const struct reader *reader, const struct run *run)
+static bool gather_listed(const struct reader *reader, const struct chunk *chunk)
 {
     const struct raw_reader *raw = reader->state;
     const size_t bytes = storage_site_bytes(&reader->storage);
-    for (int s = 0; s < run->count; s++)
-        memcpy((char *)run->data + (size_t)s * bytes,
-               raw->held + (raw->site_places[run->first + s] - 1) * bytes, bytes);
+    for (int s = 0; s < chunk->count; s++)
+        memcpy((char *)chunk->data + (size_t)s * bytes,
+               raw->held + (raw->site_places[chunk->first + s] - 1) * bytes, bytes);
     return true;
 }
 

@@ -150,15 +150,15 @@ static bool begin(struct writer *writer, struct field *field)
     return raw->held != NULL;
 }
 
-static bool put(struct writer *writer, const struct run *run)
+static bool put(struct writer *writer, const struct chunk *chunk)
 {
     const int *dims = writer->field->dims;
     int x[4];
-    site_coordinates(dims, run->first, x);
+    site_coordinates(dims, chunk->first, x);
     const int t = x[3];
     char *own = held_slice(writer, t), *after = held_slice(writer, (t + 1) % dims[3]);
-    const char *from = run->data;
-    for (int s = 0; s < run->count; s++, advance_site(dims, x))
+    const char *from = chunk->data;
+    for (int s = 0; s < chunk->count; s++, advance_site(dims, x))
         for (int mu = 0; mu < 4; mu++, from += LINK_BYTES) {
             const struct link_place to = place(dims, x, mu);
             memcpy((to.slice == t ? own : after) + to.link * LINK_BYTES, from, LINK_BYTES);

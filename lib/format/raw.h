@@ -18,9 +18,9 @@ struct raw_reader {
     int64_t sites;
 
     /* With neither, the sites are in natural order. The first needs four slices in memory. The
-     * second needs the whole payload, and copies a run out of `held`. */
+     * second needs the whole payload, and copies a chunk out of `held`. */
     link_placer *place;
-    bool (*gather)(const struct reader *reader, const struct run *run);
+    bool (*gather)(const struct reader *reader, const struct chunk *chunk);
     char *held;
     _Atomic int64_t loaded_sites;
 
@@ -41,8 +41,8 @@ enum next raw_at_payload(struct reader *reader, bool described);
 /* NULL, after `fail`, if so much memory cannot be had. */
 void *raw_allocate(int64_t bytes);
 
-bool raw_claim(struct reader *reader, struct run *run);
-bool raw_load(struct reader *reader, struct run *run);
+bool raw_claim(struct reader *reader, struct chunk *chunk);
+bool raw_load(struct reader *reader, struct chunk *chunk);
 bool raw_finish(struct reader *reader, struct field *field);
 void raw_close(struct reader *reader);
 
@@ -58,7 +58,7 @@ struct raw_writer {
 /* Leaves room for the header, which `raw_end` fills in. */
 MUST_CHECK bool raw_begin(struct writer *writer, size_t header_bytes);
 MUST_CHECK bool raw_put_at(struct writer *writer, int64_t offset, const void *data, size_t bytes);
-bool raw_put(struct writer *writer, const struct run *run);
+bool raw_put(struct writer *writer, const struct chunk *chunk);
 MUST_CHECK bool raw_end(struct writer *writer, const void *header);
 void raw_close_writer(struct writer *writer);
 

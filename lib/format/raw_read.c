@@ -10,8 +10,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
-/* The runs of one slice read the slice after next between them, so that threads share the reading.
- * The first slice stays, since the last one may need it. */
+/* The chunks of one slice read the slice after next between them, so that threads share the
+ * reading. The first slice stays, since the last one may need it. */
 enum { SLICES_AHEAD = 2, SLICES_HELD = SLICES_AHEAD + 2 };
 
 struct raw_reader *raw_describe(struct reader *reader, struct field *field, const char *format,
@@ -74,8 +74,8 @@ static int64_t slice_sites(const struct raw_reader *raw)
 static char *held_slice(const struct reader *reader, int64_t t)
 {
     const struct raw_reader *raw = reader->state;
-    const int64_t slot = t == 0 ? 0 : 1 + (t - 1) % (SLICES_HELD - 1);
-    return raw->held + bytes_of(reader, slot * slice_sites(raw));
+    const int64_t place = t == 0 ? 0 : 1 + (t - 1) % (SLICES_HELD - 1);
+    return raw->held + bytes_of(reader, place * slice_sites(raw));
 }
 
 static bool read_ahead(struct reader *reader)
@@ -89,24 +89,24 @@ static bool read_ahead(struct reader *reader)
                (size_t)bytes_of(reader, whole ? raw->sites : SLICES_AHEAD * slice_sites(raw)));
 }
 
-bool raw_claim(struct reader *reader, struct run *run)
+bool raw_claim(struct reader *reader, struct chunk *chunk)
 {
     struct raw_reader *raw = reader->state;
-    const size_t bytes = (size_t)bytes_of(reader, run->count);
+    const size_t bytes = (size_t)bytes_of(reader, chunk->count);
     if (!raw->place && !raw->gather)
-        return input_claim(&reader->input, run->data, bytes, &run->claim);
-    run->claim = (struct claim){0};
-    if (run->first == 0 && !read_ahead(reader))
+        return input_claim(&reader->input, chunk->data, bytes, &chunk->claim);
+    chunk->claim = (struct claim){0};
+    if (chunk->first == 0 && !read_ahead(reader))
         return false;
     if (raw->gather)
         return true;
-    const int64_t ahead = run->first / slice_sites(raw) + SLICES_AHEAD;
-    const int64_t within = run->first % slice_sites(raw);
-    while (within == 0 && raw->loaded_sites < run->first) /* other threads are nearly done */
+    const int64_t ahead = chunk->first / slice_sites(raw) + SLICES_AHEAD;
+    const int64_t within = chunk->first % slice_sites(raw);
+    while (within == 0 && raw->loaded_sites < chunk->first) /* other threads are nearly done */
         sched_yield();
     return ahead >= raw->dims[3] ||
            input_claim(&reader->input, held_slice(reader, ahead) + bytes_of(reader, within), bytes,
-                       &run->claim);
+                       &chunk->claim);
 }
 
 void site_coordinates(const int dims[4], int64_t site, int x[4])
@@ -115,18 +115,18 @@ void site_coordinates(const int dims[4], int64_t site, int x[4])
         x[d] = (int)(site % dims[d]);
 }
 
-static void gather_from_slices(const struct reader *reader, const struct run *run)
+static void gather_from_slices(const struct reader *reader, const struct chunk *chunk)
 {
     const struct raw_reader *raw = reader->state;
     const int64_t link_bytes = bytes_of(reader, 1) / 4;
     int x[4];
-    site_coordinates(raw->dims, run->first, x);
+    site_coordinates(raw->dims, chunk->first, x);
     const char *own = held_slice(reader, x[3]);
     const char *next = held_slice(reader, (x[3] + 1) % raw->dims[3]);
     /* The links are scattered, so a batch of them is prefetched before it is copied. */
     enum { BATCH = 64, CACHE_LINE = 64 };
-    char *to = run->data;
-    for (int left = 4 * run->count; left > 0; left -= BATCH) {
+    char *to = chunk->data;
+    for (int left = 4 * chunk->count; left > 0; left -= BATCH) {
         const char *from[BATCH];
         const int count = left < BATCH ? left : BATCH;
         for (int k = 0; k < count; k++) {
@@ -142,14 +142,14 @@ static void gather_from_slices(const struct reader *reader, const struct run *ru
     }
 }
 
-bool raw_load(struct reader *reader, struct run *run)
+bool raw_load(struct reader *reader, struct chunk *chunk)
 {
     struct raw_reader *raw = reader->state;
     const bool loaded =
-        raw->gather ? raw->gather(reader, run) : input_fetch(&reader->input, &run->claim);
+        raw->gather ? raw->gather(reader, chunk) : input_fetch(&reader->input, &chunk->claim);
     if (loaded && raw->place)
-        gather_from_slices(reader, run);
-    raw->loaded_sites += run->count;
+        gather_from_slices(reader, chunk);
+    raw->loaded_sites += chunk->count;
     return loaded;
 }
 

@@ -18,11 +18,11 @@ bool raw_put_at(struct writer *writer, int64_t offset, const void *data, size_t 
     return staging_put(&raw->staging, raw->header_bytes + offset, data, bytes);
 }
 
-bool raw_put(struct writer *writer, const struct run *run)
+bool raw_put(struct writer *writer, const struct chunk *chunk)
 {
     const size_t site_bytes = storage_site_bytes(&writer->storage);
-    return raw_put_at(writer, run->first * (int64_t)site_bytes, run->data,
-                      (size_t)run->count * site_bytes);
+    return raw_put_at(writer, chunk->first * (int64_t)site_bytes, chunk->data,
+                      (size_t)chunk->count * site_bytes);
 }
 
 bool raw_end(struct writer *writer, const void *header)

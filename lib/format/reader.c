@@ -129,16 +129,16 @@ enum next reader_next(struct reader *reader, struct field *field)
     return next;
 }
 
-bool reader_claim(struct reader *reader, struct run *run)
+bool reader_claim(struct reader *reader, struct chunk *chunk)
 {
-    return reader->format->claim(reader, run) || reader_fail(reader);
+    return reader->format->claim(reader, chunk) || reader_fail(reader);
 }
 
-bool reader_load(struct reader *reader, struct run *run)
+bool reader_load(struct reader *reader, struct chunk *chunk)
 {
-    if (!reader->format->load(reader, run))
+    if (!reader->format->load(reader, chunk))
         return reader_fail(reader);
-    storage_unpack(&reader->storage, run);
+    storage_unpack(&reader->storage, chunk);
     return true;
 }
 

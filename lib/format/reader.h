@@ -1,6 +1,6 @@
 /* The fields of one input, in any format. For each field:
  *
- *     reader_next, [reader_claim and reader_load for each run, reader_verify,] reader_finish
+ *     reader_next, [reader_claim and reader_load for each chunk, reader_verify,] reader_finish
  *
  * Failures name the input.
  */
@@ -15,8 +15,8 @@ MUST_CHECK bool reader_open(struct reader *reader, const char *path, struct read
 /* The caller frees the field, whatever the outcome. An input without a field is an error. */
 MUST_CHECK enum next reader_next(struct reader *reader, struct field *field);
 
-MUST_CHECK bool reader_claim(struct reader *reader, struct run *run);
-MUST_CHECK bool reader_load(struct reader *reader, struct run *run);
+MUST_CHECK bool reader_claim(struct reader *reader, struct chunk *chunk);
+MUST_CHECK bool reader_load(struct reader *reader, struct chunk *chunk);
 MUST_CHECK bool reader_verify(struct reader *reader, struct field *field);
 
 /* On a pipe this waits for the next field or the end, so do it once the output has been sent. */

@@ -200,23 +200,23 @@ static enum next next(struct reader *reader, struct field *field)
     return NEXT_FOUND;
 }
 
-static bool claim(struct reader *reader, struct run *run)
+static bool claim(struct reader *reader, struct chunk *chunk)
 {
     struct state *state = reader->state;
-    return lime_claim(&state->lime, run->data,
-                      (size_t)run->count * storage_site_bytes(&reader->storage), &run->claim);
+    return lime_claim(&state->lime, chunk->data,
+                      (size_t)chunk->count * storage_site_bytes(&reader->storage), &chunk->claim);
 }
 
-static bool load(struct reader *reader, struct run *run)
+static bool load(struct reader *reader, struct chunk *chunk)
 {
     struct state *state = reader->state;
-    if (!input_fetch(&reader->input, &run->claim))
+    if (!input_fetch(&reader->input, &chunk->claim))
         return false;
     const int64_t site_bytes = (int64_t)storage_site_bytes(&reader->storage);
-    const int64_t following = state->lime.length - (run->first + run->count) * site_bytes;
+    const int64_t following = state->lime.length - (chunk->first + chunk->count) * site_bytes;
     if (reader->has_cksum)
         __atomic_fetch_xor(&reader->cksum,
-                           cksum_part(run->data, (size_t)(run->count * site_bytes), following),
+                           cksum_part(chunk->data, (size_t)(chunk->count * site_bytes), following),
                            __ATOMIC_RELAXED);
     return true;
 }

@@ -158,11 +158,11 @@ static bool begin(struct writer *writer, struct field *field)
                       field->sites * (int64_t)storage_site_bytes(&writer->storage), LIME_INSIDE);
 }
 
-static bool put(struct writer *writer, const struct run *run)
+static bool put(struct writer *writer, const struct chunk *chunk)
 {
     struct state *state = writer->state;
-    return lime_write(&state->lime, run->data,
-                      (size_t)run->count * storage_site_bytes(&writer->storage));
+    return lime_write(&state->lime, chunk->data,
+                      (size_t)chunk->count * storage_site_bytes(&writer->storage));
 }
 
 static bool end(struct writer *writer)

@@ -23,35 +23,37 @@ enum encoding storage_unpacked_encoding(const struct storage *storage)
     return storage->lacks_row ? ENCODING_DOUBLE : storage->encoding;
 }
 
-static size_t run_bytes(const struct storage *storage, const struct run *run)
+static size_t chunk_bytes(const struct storage *storage, const struct chunk *chunk)
 {
-    return (size_t)run->count * storage_site_bytes(storage);
+    return (size_t)chunk->count * storage_site_bytes(storage);
 }
 
-static void add_to_sum(struct storage *storage, const struct run *run)
+static void add_to_sum(struct storage *storage, const struct chunk *chunk)
 {
-    const size_t site_bytes = storage_site_bytes(storage), words = run_bytes(storage, run) / 4;
+    const size_t site_bytes = storage_site_bytes(storage), words = chunk_bytes(storage, chunk) / 4;
     if (storage->sum_kind == SUM_SCIDAC)
         checksum_add(&storage->sum,
-                     checksum_of_sites(run->data, site_bytes, run->first, run->count));
+                     checksum_of_sites(chunk->data, site_bytes, chunk->first, chunk->count));
     else if (storage->sum_kind == SUM_MILC)
-        checksum_add(&storage->sum, checksum_of_words(run->data, storage->little_endian,
-                                                      run->first * (int64_t)site_bytes / 4, words));
+        checksum_add(&storage->sum,
+                     checksum_of_words(chunk->data, storage->little_endian,
+                                       chunk->first * (int64_t)site_bytes / 4, words));
     else if (storage->sum_kind == SUM_NERSC)
-        __atomic_fetch_add(&storage->sum.a, sum_of_words(run->data, storage->little_endian, words),
+        __atomic_fetch_add(&storage->sum.a,
+                           sum_of_words(chunk->data, storage->little_endian, words),
                            __ATOMIC_RELAXED);
 }
 
-static void swap_bytes(const struct storage *storage, const struct run *run)
+static void swap_bytes(const struct storage *storage, const struct chunk *chunk)
 {
-    const size_t bytes = run_bytes(storage, run);
+    const size_t bytes = chunk_bytes(storage, chunk);
     if (storage->encoding == ENCODING_SINGLE) {
 #pragma GCC unroll 8
-        for (uint32_t *word = run->data, *end = word + bytes / 4; word < end; word++)
+        for (uint32_t *word = chunk->data, *end = word + bytes / 4; word < end; word++)
             *word = __builtin_bswap32(*word);
     } else {
 #pragma GCC unroll 8
-        for (uint64_t *word = run->data, *end = word + bytes / 8; word < end; word++)
+        for (uint64_t *word = chunk->data, *end = word + bytes / 8; word < end; word++)
             *word = __builtin_bswap64(*word);
     }
 }
@@ -93,15 +95,15 @@ static inline __attribute__((always_inline)) void restore(double *u, int n, cons
 }
 
 /* From the last link back, since they grow. */
-static inline __attribute__((always_inline)) void complete_run(const struct storage *storage,
-                                                               const struct run *run, int n)
+static inline __attribute__((always_inline)) void complete_chunk(const struct storage *storage,
+                                                                 const struct chunk *chunk, int n)
 {
     const size_t link_bytes = storage_site_bytes(storage) / 4;
     const enum encoding encoding = storage->encoding;
     const bool little = storage->little_endian;
-    char *data = run->data;
+    char *data = chunk->data;
     double u[2 * COLOR_LIMIT * COLOR_LIMIT];
-    for (size_t link = 4 * (size_t)run->count; link-- > 0;) {
+    for (size_t link = 4 * (size_t)chunk->count; link-- > 0;) {
         restore(u, n, data + link * link_bytes, encoding, little);
 #pragma GCC unroll 18
         for (int k = 0; k < 2 * n * n; k++) {
@@ -114,43 +116,43 @@ static inline __attribute__((always_inline)) void complete_run(const struct stor
     }
 }
 
-void storage_unpack(struct storage *storage, const struct run *run)
+void storage_unpack(struct storage *storage, const struct chunk *chunk)
 {
-    add_to_sum(storage, run);
+    add_to_sum(storage, chunk);
     if (storage->lacks_row && storage->colors == 3)
-        complete_run(storage, run, 3);
+        complete_chunk(storage, chunk, 3);
     else if (storage->lacks_row && storage->colors == 2)
-        complete_run(storage, run, 2);
+        complete_chunk(storage, chunk, 2);
     else if (storage->lacks_row)
-        complete_run(storage, run, storage->colors);
+        complete_chunk(storage, chunk, storage->colors);
     else if (storage->little_endian)
-        swap_bytes(storage, run);
+        swap_bytes(storage, chunk);
 }
 
-void storage_pack(struct storage *storage, const struct run *run)
+void storage_pack(struct storage *storage, const struct chunk *chunk)
 {
     const size_t whole = SITE_BYTES(storage->encoding, storage->reals) / 4;
     const size_t kept = storage_site_bytes(storage) / 4;
-    for (size_t link = 0; storage->lacks_row && link < 4 * (size_t)run->count; link++)
-        memmove((char *)run->data + link * kept, (char *)run->data + link * whole, kept);
+    for (size_t link = 0; storage->lacks_row && link < 4 * (size_t)chunk->count; link++)
+        memmove((char *)chunk->data + link * kept, (char *)chunk->data + link * whole, kept);
     if (storage->little_endian)
-        swap_bytes(storage, run);
-    add_to_sum(storage, run);
+        swap_bytes(storage, chunk);
+    add_to_sum(storage, chunk);
 }
 
-int64_t storage_unrestorable_link(const struct storage *storage, const struct run *run,
+int64_t storage_unrestorable_link(const struct storage *storage, const struct chunk *chunk,
                                   double tolerance)
 {
     const int n = storage->colors;
     const size_t link_bytes = SITE_BYTES(storage->encoding, storage->reals) / 4;
     double u[2 * COLOR_LIMIT * COLOR_LIMIT] = {0};
-    for (int link = 0; link < 4 * run->count; link++) {
-        const char *stored = (const char *)run->data + (size_t)link * link_bytes;
+    for (int link = 0; link < 4 * chunk->count; link++) {
+        const char *stored = (const char *)chunk->data + (size_t)link * link_bytes;
         restore(u, n, stored, storage->encoding, false);
         for (int k = 2 * n * (n - 1); k < 2 * n * n; k++)
             if (!(fabs(u[k] - stored_real(stored, (size_t)k, storage->encoding, false)) <=
                   tolerance))
-                return 4 * run->first + link;
+                return 4 * chunk->first + link;
     }
     return -1;
 }

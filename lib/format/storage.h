@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* Consecutive sites, in natural order. */
-struct run {
+struct chunk {
     int64_t first;
     int count;
     void *data;
@@ -24,22 +24,22 @@ struct storage {
     int reals, colors; /* of a whole site */
     bool lacks_row, little_endian;
     enum sum_kind sum_kind;
-    struct checksum sum; /* of the runs so far */
+    struct checksum sum; /* of the chunks so far */
 };
 
 struct storage storage_of(const struct field *field, enum sum_kind sum_kind);
 size_t storage_site_bytes(const struct storage *storage);
 
-/* Of unpacked runs. Completed matrices come as doubles, so that the new row is not rounded. */
+/* Of unpacked chunks. Completed matrices come as doubles, so that the new row is not rounded. */
 enum encoding storage_unpacked_encoding(const struct storage *storage);
 
 /* Both work in place, add to the sum, and may be called from several threads at once. */
-void storage_unpack(struct storage *storage, const struct run *run);
-void storage_pack(struct storage *storage, const struct run *run);
+void storage_unpack(struct storage *storage, const struct chunk *chunk);
+void storage_pack(struct storage *storage, const struct chunk *chunk);
 
 /* Before packing: the first link, as 4 site + mu, whose last row would come back further than
  * `tolerance` from what it is, or -1. */
-int64_t storage_unrestorable_link(const struct storage *storage, const struct run *run,
+int64_t storage_unrestorable_link(const struct storage *storage, const struct chunk *chunk,
                                   double tolerance);
 
 /* Whether the input's next bytes, so read, are a row of unit length. */

@@ -52,15 +52,16 @@ static bool is_unit_row(const char *row)
     return fabs(norm - 1) <= 2 * GROUP_TOLERANCE || norm == 0;
 }
 
-static bool gather(const struct reader *reader, const struct run *run)
+static bool gather(const struct reader *reader, const struct chunk *chunk)
 {
     const struct raw_reader *raw = reader->state;
     const int *dims = raw->dims;
     const int64_t field_sites = raw->sites;
-    char *to = run->data;
+    char *to = chunk->data;
     int x[4];
-    site_coordinates(dims, run->first, x);
-    for (int64_t site = run->first; site < run->first + run->count; site++, advance_site(dims, x)) {
+    site_coordinates(dims, chunk->first, x);
+    for (int64_t site = chunk->first; site < chunk->first + chunk->count;
+         site++, advance_site(dims, x)) {
         const int64_t stored =
             reader->options.format == INPUT_SU2HMC_2021
                 ? (((int64_t)x[0] * dims[1] + x[1]) * dims[2] + x[2]) * dims[3] + x[3]
@@ -71,7 +72,7 @@ static bool gather(const struct reader *reader, const struct run *run)
             to = mempcpy(to, from + array_offset(element, field_sites), ELEMENT_BYTES);
     }
     /* The format has no other check. */
-    for (const char *row = run->data; row < to; row += 2 * ELEMENT_BYTES)
+    for (const char *row = chunk->data; row < to; row += 2 * ELEMENT_BYTES)
         if (!is_unit_row(row))
             return fail("read as su2hmc's on %s, the links are not in SU(2); it is damaged, or "
                         "--lattice is wrong",
@@ -144,18 +145,18 @@ static bool begin(struct writer *writer, struct field *field)
     return raw_begin(writer, WORD_BYTES);
 }
 
-static bool put(struct writer *writer, const struct run *run)
+static bool put(struct writer *writer, const struct chunk *chunk)
 {
-    const size_t count = (size_t)run->count;
+    const size_t count = (size_t)chunk->count;
     char *array = must(malloc(count * ELEMENT_BYTES));
     bool written = true;
     for (int element = 0; written && element < ARRAYS; element++) {
-        const char *from = (const char *)run->data + element * ELEMENT_BYTES;
+        const char *from = (const char *)chunk->data + element * ELEMENT_BYTES;
         for (size_t s = 0; s < count; s++)
             memcpy(array + s * ELEMENT_BYTES, from + s * SITE_BYTES_STORED, ELEMENT_BYTES);
         written = raw_put_at(
-            writer, array_offset(element, writer->field->sites) + run->first * ELEMENT_BYTES, array,
-            count * ELEMENT_BYTES);
+            writer, array_offset(element, writer->field->sites) + chunk->first * ELEMENT_BYTES,
+            array, count * ELEMENT_BYTES);
     }
     free(array);
     return written;

@@ -25,37 +25,38 @@ bool writer_begin(struct writer *writer, struct field *field)
     return writer->format->begin(writer, field);
 }
 
-void writer_digest(struct writer *writer, struct run *run)
+void writer_digest(struct writer *writer, struct chunk *chunk)
 {
     const int64_t link =
         writer->storage.lacks_row
-            ? storage_unrestorable_link(&writer->storage, run, writer->row_tolerance)
+            ? storage_unrestorable_link(&writer->storage, chunk, writer->row_tolerance)
             : -1;
     if (link >= 0) {
 #pragma omp critical(unrestorable)
         if (writer->unrestorable_link < 0 || link < writer->unrestorable_link)
             writer->unrestorable_link = link;
     }
-    storage_pack(&writer->storage, run);
+    storage_pack(&writer->storage, chunk);
 }
 
-bool writer_put(struct writer *writer, const struct run *run)
+bool writer_put(struct writer *writer, const struct chunk *chunk)
 {
-    return writer->format->put(writer, run);
+    return writer->format->put(writer, chunk);
 }
 
 bool writer_leave_gap(struct writer *writer, int64_t *offset)
 {
-    enum { RUN_SITES = 4096 };
+    enum { CHUNK_SITES = 4096 };
     const size_t site_bytes = storage_site_bytes(&writer->storage);
     const int64_t sites = writer->field->sites;
-    struct run run = {.data = must(calloc(RUN_SITES, site_bytes))};
+    struct chunk chunk = {.data = must(calloc(CHUNK_SITES, site_bytes))};
     bool left = output_leave_gap(writer->output, sites * (int64_t)site_bytes, offset);
-    for (; left && run.first < sites; run.first += run.count) { /* the record layer counts them */
-        run.count = sites - run.first < RUN_SITES ? (int)(sites - run.first) : RUN_SITES;
-        left = writer_put(writer, &run);
+    for (; left && chunk.first < sites;
+         chunk.first += chunk.count) { /* the record layer counts them */
+        chunk.count = sites - chunk.first < CHUNK_SITES ? (int)(sites - chunk.first) : CHUNK_SITES;
+        left = writer_put(writer, &chunk);
     }
-    free(run.data);
+    free(chunk.data);
     return left;
 }
 

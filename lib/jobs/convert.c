@@ -2,11 +2,11 @@
 
 #include "lib/stream/filter.h"
 
-static bool convert_field(void *context, struct passage *passage)
+static bool convert_field(void *context, struct stream_field *current)
 {
-    struct pump pump;
-    history_add(&passage->field.history, "%s", "");
-    return filter_pump(context, passage, SITE_CONVERT, &pump) && pump_run(&pump);
+    struct site_map map;
+    history_add(&current->field.history, "%s", "");
+    return filter_site_map(context, current, SITE_CONVERT, &map) && site_map_run(&map);
 }
 
 bool convert_precision(const struct settings *settings)

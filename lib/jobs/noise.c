@@ -1,6 +1,6 @@
 #include "lib/jobs/noise.h"
 
-#include "lib/stream/pump.h"
+#include "lib/stream/site_map.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -85,12 +85,12 @@ bool noise_run(const struct settings *settings, struct noise_request request)
     for (int index = request.first; written && index < request.first + request.count; index++) {
         struct field field = field_for(&request, index);
         apply_precision(settings, &field);
-        struct pump pump = {.settings = settings,
-                            .device = device,
-                            .field = &field,
-                            .out = &writer,
-                            .job = job_for(&request, index)};
-        written = pump_run(&pump);
+        struct site_map map = {.settings = settings,
+                               .device = device,
+                               .field = &field,
+                               .out = &writer,
+                               .job = job_for(&request, index)};
+        written = site_map_run(&map);
         field_free(&field);
     }
     return writer_close(&writer, written);

@@ -82,9 +82,9 @@ static bool load_earlier_sum(struct oprod *oprod, struct reader *reader, int s)
         loaded = loaded && require_four_matrices(&field, "an outer product") &&
                  require_same_lattice(&field, &oprod->field, "the input") &&
                  is_sum_for(&field, hops_of_sum[s]) &&
-                 load_resident(
-                     oprod, oprod->sums[s],
-                     (struct move){.in = source_of(reader, &field), .content = CONTENT_MATRICES}) &&
+                 load_resident(oprod, oprod->sums[s],
+                               (struct move){.in = field_input_of(reader, &field),
+                                             .content = CONTENT_MATRICES}) &&
                  reader_finish(reader, &field);
     if (loaded && s < 2) {
         history_free(&oprod->field.history);
@@ -144,11 +144,11 @@ static bool start_sums(struct oprod *oprod, const struct field *first)
            (!oprod->request->add || load_earlier_sums(oprod));
 }
 
-static bool take_vector(void *context, struct passage *passage)
+static bool take_vector(void *context, struct stream_field *current)
 {
     struct oprod *oprod = context;
-    const struct field *field = &passage->field;
-    passage->skipped = true;
+    const struct field *field = &current->field;
+    current->skipped = true;
     if (field->item != ITEM_FERMION || field->spins != 1 || field->items != 1 ||
         field->coverage != COVERS_LATTICE)
         return fail("not a staggered field: it holds '%s'", field_kind(field).text);
@@ -160,7 +160,7 @@ static bool take_vector(void *context, struct passage *passage)
         return fail("more vectors than the %d rows of %s", oprod->weights.count,
                     input_name(oprod->request->weights));
     const struct move move = {
-        .in = passage->source, .content = CONTENT_ALGEBRA, .first_slot = oprod->waiting % 4};
+        .in = current->in, .content = CONTENT_ALGEBRA, .first_slot = oprod->waiting % 4};
     if (!load_resident(oprod, oprod->vectors[oprod->waiting / 4], move))
         return false;
     oprod->count++;

@@ -72,9 +72,9 @@ static bool choose_precision(const struct reformatting *job, struct field *field
     return true;
 }
 
-static bool choose_rows(const struct reformatting *job, const struct passage *passage)
+static bool choose_rows(const struct reformatting *job, const struct stream_field *current)
 {
-    const struct field *field = &passage->field;
+    const struct field *field = &current->field;
     const enum rows possible = job->target->rows;
     const int asked = job->request->rows;
     const bool all = field->colors == 2 ? asked >= 2 : asked == field->colors;
@@ -84,20 +84,20 @@ static bool choose_rows(const struct reformatting *job, const struct passage *pa
         return fail("--format %s cannot hold '%s' with --rows %d", job->name.text,
                     field_kind(field).text, asked);
     /* Asking for fewer rows accepts the rounding of single precision, which many doubles carry. */
-    const bool exact = asked == 0 && passage->source.reader->storage.encoding == ENCODING_DOUBLE;
+    const bool exact = asked == 0 && current->in.reader->storage.encoding == ENCODING_DOUBLE;
     /* A stored plaquette would be that of the rows that are lost. */
     const bool forced = job->request->forced && !job->target->writer->needs_plaquette;
-    passage->out->drops_row = drops;
-    passage->out->row_tolerance = forced ? INFINITY : exact ? 1e-12 : 1e-5;
+    current->out->drops_row = drops;
+    current->out->row_tolerance = forced ? INFINITY : exact ? 1e-12 : 1e-5;
     return true;
 }
 
-static bool approve_as_links(void *context, const struct pump *pump)
+static bool approve_as_links(void *context, const struct site_map *map)
 {
     const struct reformatting *job = context;
-    if (loses_boundary(job, pump->field))
-        return survey_is_open(pump->survey) || fail_boundary(job, pump->field);
-    return survey_shows_links(pump->survey) ||
+    if (loses_boundary(job, map->field))
+        return statistics_is_open(map->stats) || fail_boundary(job, map->field);
+    return statistics_shows_links(map->stats) ||
            fail("--format %s is for gauge links, but these matrices are not unitary; use --format "
                 "scidac, or --force",
                 job->name.text);
@@ -112,33 +112,34 @@ static void record_step(const struct reformatting *job, struct field *field)
         history_extend(&field->history, "--force");
 }
 
-static bool reformat_field(void *context, struct passage *passage)
+static bool reformat_field(void *context, struct stream_field *current)
 {
     struct reformatting *job = context;
-    struct field *field = &passage->field;
-    struct pump pump;
+    struct field *field = &current->field;
+    struct site_map map;
     record_step(job, field);
-    if (!check_content(job, field) || !filter_pump(job->settings, passage, SITE_CONVERT, &pump) ||
-        !choose_precision(job, field) || !choose_rows(job, passage))
+    if (!check_content(job, field) ||
+        !filter_site_map(job->settings, current, SITE_CONVERT, &map) ||
+        !choose_precision(job, field) || !choose_rows(job, current))
         return false;
-    passage->out->format = job->target->writer;
+    current->out->format = job->target->writer;
     const bool relabelled = job->target->only_links && !field->links;
-    const bool rows_change = passage->out->drops_row != passage->source.reader->storage.lacks_row;
+    const bool rows_change = current->out->drops_row != current->in.reader->storage.lacks_row;
     /* Grid's SciDAC files state a plaquette of 0, which its ILDG reader would check. */
     if (field->change == CHANGED_NOTHING && (relabelled || rows_change))
         field->change = CHANGED_ROUNDING;
-    if (passage->out->drops_row && job->request->forced)
+    if (current->out->drops_row && job->request->forced)
         field->change = CHANGED_VALUES;
     field->links = job->target->only_links;
     if ((!relabelled || job->request->forced) && !loses_boundary(job, field))
-        return pump_run(&pump);
+        return site_map_run(&map);
 
-    struct survey survey;
-    pump.survey = &survey;
-    pump.approve = approve_as_links;
-    pump.context = job;
-    const bool written = survey_open(&survey, field, pump.device) && pump_run(&pump);
-    survey_close(&survey);
+    struct statistics stats;
+    map.stats = &stats;
+    map.approve = approve_as_links;
+    map.context = job;
+    const bool written = statistics_open(&stats, field, map.device) && site_map_run(&map);
+    statistics_close(&stats);
     return written;
 }
 

@@ -11,11 +11,11 @@ struct projecting {
     struct projection_args projection;
 };
 
-static bool project_field(void *context, struct passage *passage)
+static bool project_field(void *context, struct stream_field *current)
 {
     const struct projecting *projecting = context;
     const struct projection_args projection = projecting->projection;
-    struct field *field = &passage->field;
+    struct field *field = &current->field;
     if (!require_four_matrices(field, "a gauge field"))
         return false;
     field->links = true;
@@ -24,11 +24,11 @@ static bool project_field(void *context, struct passage *passage)
     history_add(&field->history, "--method %s%s",
                 choice_name(PROJECTION_NAMES, projection.method).text,
                 projection.any_distance ? " --project" : "");
-    struct pump pump;
-    if (!filter_pump(projecting->settings, passage, SITE_PROJECT, &pump))
+    struct site_map map;
+    if (!filter_site_map(projecting->settings, current, SITE_PROJECT, &map))
         return false;
-    pump.job.args.projection = projection;
-    return pump_run(&pump);
+    map.job.args.projection = projection;
+    return site_map_run(&map);
 }
 
 bool reunitarise(const struct settings *settings, struct projection_args projection)
@@ -60,25 +60,25 @@ static void collect_distances(void *context, const struct site_job *job)
     }
 }
 
-static bool check_field(void *context, struct passage *passage)
+static bool check_field(void *context, struct stream_field *current)
 {
     static const double rounding[] = {1e-12, 1e-5, GROUP_TOLERANCE}; /* by encoding */
     struct checking *checking = context;
-    const struct field *field = &passage->field;
+    const struct field *field = &current->field;
     checking->tolerance = checking->asked >= 0 ? checking->asked : rounding[field->encoding];
     checking->largest = 0;
     checking->worst_link = checking->links_above = 0;
-    struct pump pump;
+    struct site_map map;
     if (!require_four_matrices(field, "a gauge field") ||
-        !filter_pump(checking->settings, passage, SITE_DISTANCE, &pump))
+        !filter_site_map(checking->settings, current, SITE_DISTANCE, &map))
         return false;
-    pump.job.out.reals = 4;
-    pump.collect = collect_distances;
-    pump.context = checking;
-    if (!pump_run(&pump))
+    map.job.out.reals = 4;
+    map.collect = collect_distances;
+    map.context = checking;
+    if (!site_map_run(&map))
         return false;
 
-    char *name = escaped(passage->name, ESCAPE_LINE);
+    char *name = escaped(current->name, ESCAPE_LINE);
     const bool printed =
         output_print(checking->output, "%s: largest deviation %.3g at %s, direction %d\n", name,
                      checking->largest, site_name(field, checking->worst_link / 4).text,

@@ -55,23 +55,23 @@ static void record_step(const struct slice_request *request, int64_t index, stru
                        choice_name(PARITY_NAMES, request->parity).text);
 }
 
-static bool slice_field(void *context, struct passage *passage)
+static bool slice_field(void *context, struct stream_field *current)
 {
     struct slicing *slicing = context;
     const struct slice_request *request = slicing->request;
-    struct field *field = &passage->field;
+    struct field *field = &current->field;
     const int64_t index = slicing->seen++;
-    passage->skipped = request->fields.text && !indices_have(&request->fields, index);
-    if (passage->skipped)
+    current->skipped = request->fields.text && !indices_have(&request->fields, index);
+    if (current->skipped)
         return true;
     record_step(request, index, field);
-    struct pump pump;
-    if (!filter_pump(slicing->settings, passage, SITE_CONVERT, &pump) ||
-        (request->spins.text && !keep_spins(&request->spins, field, &pump.job)) ||
-        (request->parity != PARITY_BOTH && !keep_parity(request->parity, field, &pump.job)))
+    struct site_map map;
+    if (!filter_site_map(slicing->settings, current, SITE_CONVERT, &map) ||
+        (request->spins.text && !keep_spins(&request->spins, field, &map.job)) ||
+        (request->parity != PARITY_BOTH && !keep_parity(request->parity, field, &map.job)))
         return false;
-    pump.copies = field->change == CHANGED_NOTHING;
-    return pump_run(&pump);
+    map.copies = field->change == CHANGED_NOTHING;
+    return site_map_run(&map);
 }
 
 static void start_anew(void *context, const char *name)

@@ -19,10 +19,10 @@ static enum next next_momentum(struct updating *updating)
     return reader_next(&updating->momenta, &updating->momentum);
 }
 
-static bool update_field(void *context, struct passage *passage)
+static bool update_field(void *context, struct stream_field *current)
 {
     struct updating *updating = context;
-    struct field *field = &passage->field, *momentum = &updating->momentum;
+    struct field *field = &current->field, *momentum = &updating->momentum;
     const char *momenta = updating->momenta.input.name;
     if (updating->out_of_step)
         return fail("not updated: after the failure above, its momenta are not known");
@@ -44,12 +44,12 @@ static bool update_field(void *context, struct passage *passage)
     if (momentum->history.count > 0)
         history_extend(&field->history, "(momenta from %s)",
                        momentum->history.steps[momentum->history.count - 1]);
-    struct pump pump;
-    if (!filter_pump(updating->settings, passage, SITE_UPDATE, &pump))
+    struct site_map map;
+    if (!filter_site_map(updating->settings, current, SITE_UPDATE, &map))
         return false;
-    pump.with = source_of(&updating->momenta, momentum);
-    pump.job.args.step = updating->step;
-    return pump_run(&pump);
+    map.with = field_input_of(&updating->momenta, momentum);
+    map.job.args.step = updating->step;
+    return site_map_run(&map);
 }
 
 static void lose_step(void *context, const char *name)

@@ -140,18 +140,18 @@ static void work_on_chunk(void *context, struct site_job *job, double *scratch)
 static bool move_payload(const struct lattice *box, void *field, struct move *move)
 {
     struct moving moving = {box, field, move};
-    struct pump pump = {.settings = box->settings,
-                        .device = box->device,
-                        .field = move->field,
-                        .in = move->in,
-                        .out = move->out,
-                        .job = move->job,
-                        .work = work_on_chunk,
-                        .scratch_reals = move->field->reals,
-                        .context = &moving};
-    /* The pump's threads have streams of their own, so earlier stencils must be over. */
-    const bool moved = device_finish(box->device) && pump_run(&pump);
-    move->open_boundary = pump.open_boundary;
+    struct site_map map = {.settings = box->settings,
+                           .device = box->device,
+                           .field = move->field,
+                           .in = move->in,
+                           .out = move->out,
+                           .job = move->job,
+                           .work = work_on_chunk,
+                           .scratch_reals = move->field->reals,
+                           .context = &moving};
+    /* The site map's threads have streams of their own, so earlier stencils must be over. */
+    const bool moved = device_finish(box->device) && site_map_run(&map);
+    move->open_boundary = map.open_boundary;
     return moved;
 }
 

@@ -6,7 +6,7 @@
 #ifndef LIB_LATTICE_LATTICE_H
 #define LIB_LATTICE_LATTICE_H
 
-#include "lib/stream/pump.h"
+#include "lib/stream/site_map.h"
 
 /* What a slot holds. One for an algebra element also has room for a colour vector. */
 enum content { CONTENT_LINKS, CONTENT_ALGEBRA, CONTENT_MATRICES, CONTENTS };
@@ -20,7 +20,7 @@ struct lattice_shape {
 
 /* Moves a payload through a site job into a field or, if there is an `out`, from it. */
 struct move {
-    struct source in; /* may be absent, for a job that makes its own sites */
+    struct field_input in; /* may be absent, for a job that makes its own sites */
     struct field *field;
     struct writer *out;
     struct site_job job;

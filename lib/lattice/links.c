@@ -1,10 +1,10 @@
 #include "lib/lattice/links.h"
 
-bool links_read(const struct lattice *lattice, void *links, struct source source,
+bool links_read(const struct lattice *lattice, void *links, struct field_input in,
                 bool *open_boundary)
 {
-    struct move move = {.in = source,
-                        .field = source.field,
+    struct move move = {.in = in,
+                        .field = in.field,
                         .job = {.op = SITE_PROJECT, .args.projection.method = PROJECT_POLAR}};
     const bool read = lattice_move(lattice, links, &move);
     *open_boundary = move.open_boundary;

@@ -5,7 +5,7 @@
 #include "lib/lattice/lattice.h"
 
 /* Projects the links on to the group as they come, and refuses those that are not near it. */
-MUST_CHECK bool links_read(const struct lattice *lattice, void *links, struct source source,
+MUST_CHECK bool links_read(const struct lattice *lattice, void *links, struct field_input in,
                            bool *open_boundary);
 
 /* Fills it with what qcd-gauss would write. Ranks would each repeat the same numbers. */

@@ -1,4 +1,4 @@
-/* Rank 0 pumps the stream, and deals each chunk out to the ranks that own its sites, or gathers it
+/* Rank 0 maps the stream, and deals each chunk out to the ranks that own its sites, or gathers it
  * from them. A box's sites come in the stream in the box's own order. */
 #include "lib/mpi/payload.h"
 
@@ -77,32 +77,32 @@ static bool end_dealing(struct dealing *dealing)
     return pieces_combine(dealing->pieces);
 }
 
-static bool approve_boxes(void *context, const struct pump *pump)
+static bool approve_boxes(void *context, const struct site_map *map)
 {
     struct dealing *dealing = context;
     return end_dealing(dealing) &&
-           faults_check(pump->field, dealing->pieces->faults, &dealing->move->open_boundary);
+           faults_check(map->field, dealing->pieces->faults, &dealing->move->open_boundary);
 }
 
-static bool pump_on_rank_0(struct dealing *dealing)
+static bool map_on_rank_0(struct dealing *dealing)
 {
     const struct pieces *pieces = dealing->pieces;
     struct settings in_order = *pieces->box->settings; /* one thread takes the chunks in order */
     in_order.resources.threads = 1;
     const struct move *move = dealing->move;
-    struct pump pump = {.settings = &in_order,
-                        .device = in_order.resources.cpu,
-                        .field = move->field,
-                        .in = move->in,
-                        .out = move->out,
-                        .work = deal_chunk,
-                        .approve = approve_boxes,
-                        .context = dealing};
-    const bool pumped = pump_run(&pump);
+    struct site_map map = {.settings = &in_order,
+                           .device = in_order.resources.cpu,
+                           .field = move->field,
+                           .in = move->in,
+                           .out = move->out,
+                           .work = deal_chunk,
+                           .approve = approve_boxes,
+                           .context = dealing};
+    const bool mapped = site_map_run(&map);
     const struct failure cause = last_failure();
     if (!dealing->ended)
         end_dealing(dealing);
-    return pumped || fail_with(&cause);
+    return mapped || fail_with(&cause);
 }
 
 bool payload_through_rank_0(struct pieces *pieces, struct move *move)
@@ -116,7 +116,7 @@ bool payload_through_rank_0(struct pieces *pieces, struct move *move)
     dealing.counts = must(calloc((size_t)world.size, sizeof(int)));
     dealing.starts = must(calloc((size_t)world.size, sizeof(int)));
     dealing.sorted = must(malloc((size_t)pieces->capacity * pieces->site_bytes));
-    const bool moved = pump_on_rank_0(&dealing);
+    const bool moved = map_on_rank_0(&dealing);
     free(dealing.counts);
     free(dealing.starts);
     free(dealing.sorted);

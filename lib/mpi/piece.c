@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Of doubles. It holds any chunk of the pump's, whatever the encoding. */
+/* Of doubles. It holds any chunk of the site map's, whatever the encoding. */
 enum { PIECE_BYTES = 8 << 20, CPU_CHUNK_BYTES = 128 << 10 };
 
 bool pieces_open(struct pieces *pieces, const struct lattice *box, const struct split *split,

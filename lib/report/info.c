@@ -25,11 +25,11 @@ static bool has_cksum(const struct reader *reader)
     return reader->has_cksum && reader->check != CHECK_SKIPPED;
 }
 
-static void add_description(struct facts *facts, const struct passage *passage)
+static void add_description(struct facts *facts, const struct stream_field *current)
 {
-    const struct field *field = &passage->field;
-    facts_add_text(facts, "file", passage->name);
-    facts_add_integer(facts, "index", passage->source.reader->fields_read);
+    const struct field *field = &current->field;
+    facts_add_text(facts, "file", current->name);
+    facts_add_integer(facts, "index", current->in.reader->fields_read);
     facts_add_text(facts, "format", field->format);
     facts_add_text(facts, "kind", field_kind(field).text);
     facts_add_lattice(facts, "lattice", field->dims);
@@ -38,7 +38,7 @@ static void add_description(struct facts *facts, const struct passage *passage)
         facts_add_integer(facts, "colors", field->colors);
     if (field->item == ITEM_FERMION)
         facts_add_integer(facts, "spins", field->spins);
-    const struct reader *reader = passage->source.reader;
+    const struct reader *reader = current->in.reader;
     if (reader->storage.lacks_row)
         facts_add_integer(facts, "rows", field->colors - 1);
     if (field->unsupported_boundary)
@@ -48,23 +48,23 @@ static void add_description(struct facts *facts, const struct passage *passage)
         facts_add_integer(facts, "crcCheckSum", reader->cksum);
 }
 
-static void add_survey(struct facts *facts, const struct survey *survey)
+static void add_statistics(struct facts *facts, const struct statistics *stats)
 {
-    if (survey->slice_sites > 0) {
-        facts_add_real(facts, "plaquette", survey_plaquette(survey));
-        facts_add_real(facts, "avePlaquette", survey_physical_plaquette(survey));
-        facts_add_real(facts, "link_trace", survey_link_trace(survey));
-        facts_add_real(facts, "unitarity", survey->totals[SURVEY_UNITARITY]);
-        facts_add_real(facts, "group_distance", survey->totals[SURVEY_DISTANCE]);
+    if (stats->slice_sites > 0) {
+        facts_add_real(facts, "plaquette", statistics_plaquette(stats));
+        facts_add_real(facts, "avePlaquette", statistics_physical_plaquette(stats));
+        facts_add_real(facts, "link_trace", statistics_link_trace(stats));
+        facts_add_real(facts, "unitarity", stats->totals[SURVEY_UNITARITY]);
+        facts_add_real(facts, "group_distance", stats->totals[SURVEY_DISTANCE]);
     }
-    if (survey->slice_sites > 0 && survey_is_open(survey))
+    if (stats->slice_sites > 0 && statistics_is_open(stats))
         facts_add_text(facts, "boundary", "open");
-    facts_add_real(facts, "norm2", survey->totals[SURVEY_NORM]);
+    facts_add_real(facts, "norm2", stats->totals[SURVEY_NORM]);
 }
 
-static void add_provenance(struct facts *facts, const struct passage *passage)
+static void add_provenance(struct facts *facts, const struct stream_field *current)
 {
-    const struct field *field = &passage->field;
+    const struct field *field = &current->field;
     const struct history *history = &field->history;
     int64_t number = history->number;
     if (metadata_number(field, &number) || history->has_number)
@@ -75,7 +75,7 @@ static void add_provenance(struct facts *facts, const struct passage *passage)
         facts_add_text(facts, "flow_action", history->flow.action);
         facts_add_real(facts, "flow_time", history->flow.time);
     }
-    const struct reader *reader = passage->source.reader;
+    const struct reader *reader = current->in.reader;
     facts_add_list(facts, "records", reader->record_types, reader->record_count);
     facts_add_list(facts, "history", history->steps, history->count);
 }
@@ -91,68 +91,69 @@ static void print_report(struct info *info, char *report)
     free(report);
 }
 
-static char *brief_report(const struct passage *passage, const struct survey *survey)
+static char *brief_report(const struct stream_field *current, const struct statistics *stats)
 {
-    const struct field *field = &passage->field;
-    char *name = escaped(passage->name, ESCAPE_LINE);
+    const struct field *field = &current->field;
+    char *name = escaped(current->name, ESCAPE_LINE);
     char *line = formatted("%s\t%s\t%s\t%s\t%s\tchecksum %s", name, field->format,
                            field_kind(field).text, lattice_name(field->dims).text,
-                           field_precision(field).text, check_names[passage->source.reader->check]);
+                           field_precision(field).text, check_names[current->in.reader->check]);
     free(name);
-    if (survey && survey->slice_sites > 0)
-        append(&line, "\tplaquette %.12f", survey_physical_plaquette(survey));
-    else if (survey)
-        append(&line, "\tnorm2 %.12g", survey->totals[SURVEY_NORM]);
-    if (has_cksum(passage->source.reader))
-        append(&line, "\tcrcCheckSum %" PRIu32, passage->source.reader->cksum);
+    if (stats && stats->slice_sites > 0)
+        append(&line, "\tplaquette %.12f", statistics_physical_plaquette(stats));
+    else if (stats)
+        append(&line, "\tnorm2 %.12g", stats->totals[SURVEY_NORM]);
+    if (has_cksum(current->in.reader))
+        append(&line, "\tcrcCheckSum %" PRIu32, current->in.reader->cksum);
     append(&line, "\n");
     return line;
 }
 
-static char *full_report(const struct info *info, const struct passage *passage,
-                         const struct survey *survey, bool sound)
+static char *full_report(const struct info *info, const struct stream_field *current,
+                         const struct statistics *stats, bool sound)
 {
     struct facts facts = {.json = info->request->json};
-    add_description(&facts, passage);
-    if (survey)
-        add_survey(&facts, survey);
-    add_provenance(&facts, passage);
+    add_description(&facts, current);
+    if (stats)
+        add_statistics(&facts, stats);
+    add_provenance(&facts, current);
     if (!sound)
         facts_add_text(&facts, "error", last_failure().text);
     return facts_finish(&facts);
 }
 
-static bool survey_field(const struct info *info, struct passage *passage, struct survey *survey)
+static bool measure_field(const struct info *info, struct stream_field *current,
+                          struct statistics *stats)
 {
-    struct pump pump;
-    if (!filter_pump(info->settings, passage, SITE_CONVERT, &pump))
+    struct site_map map;
+    if (!filter_site_map(info->settings, current, SITE_CONVERT, &map))
         return false;
-    pump.copies = true;
-    pump.survey = survey;
-    const bool read = survey_open(survey, &passage->field, pump.device) && pump_run(&pump);
-    survey_close(survey);
+    map.copies = true;
+    map.stats = stats;
+    const bool read = statistics_open(stats, &current->field, map.device) && site_map_run(&map);
+    statistics_close(stats);
     /* SciDAC has no label for links: they show by being unitary. */
-    passage->field.links |= survey_shows_links(survey);
-    return read && (isfinite(survey->totals[SURVEY_NORM]) ||
+    current->field.links |= statistics_shows_links(stats);
+    return read && (isfinite(stats->totals[SURVEY_NORM]) ||
                     fail("the field holds a NaN, an infinity or a huge value"));
 }
 
-static bool report_field(void *context, struct passage *passage)
+static bool report_field(void *context, struct stream_field *current)
 {
     struct info *info = context;
-    struct reader *reader = passage->source.reader;
-    struct survey survey = {0};
+    struct reader *reader = current->in.reader;
+    struct statistics stats = {0};
     const bool header_only = info->request->header_only;
-    bool sound = header_only || survey_field(info, passage, &survey);
+    bool sound = header_only || measure_field(info, current, &stats);
     /* Values from a file that may be in another format would be a guess. */
     if (!sound && (reader->check == CHECK_SKIPPED || reader->check_identifies))
         return false;
-    passage->only_this_failed = !sound;
-    sound = sound ? reader_finish(reader, &passage->field) : reader_fail(reader);
-    const struct survey *surveyed = header_only ? NULL : &survey;
+    current->only_this_failed = !sound;
+    sound = sound ? reader_finish(reader, &current->field) : reader_fail(reader);
+    const struct statistics *measured = header_only ? NULL : &stats;
     print_report(info, info->request->brief && !info->request->json
-                           ? brief_report(passage, surveyed)
-                           : full_report(info, passage, surveyed, sound));
+                           ? brief_report(current, measured)
+                           : full_report(info, current, measured, sound));
     info->failure_is_listed = !sound;
     return sound;
 }

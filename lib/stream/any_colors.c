@@ -63,7 +63,7 @@ static void add_link(double values[SURVEY_VALUES], const double complex *u, int 
     values[SURVEY_DISTANCE] = fmax(values[SURVEY_DISTANCE], distance);
 }
 
-void survey_any_colors(const struct site_job *job)
+void statistics_any_colors(const struct site_job *job)
 {
     double *values = memset(job->out.data, 0, (size_t)job->count * SURVEY_VALUES * sizeof(double));
     for (int64_t site = job->first; site < job->first + job->count; site++, values += SURVEY_VALUES)

@@ -4,6 +4,6 @@
 
 #include "kernels/site_job.h"
 
-void survey_any_colors(const struct site_job *job);
+void statistics_any_colors(const struct site_job *job);
 
 #endif

@@ -16,13 +16,13 @@ enum event_kind { EVENT_FIELD, EVENT_TRAILER, EVENT_INPUT_DONE, EVENT_INPUT_FAIL
 struct event {
     enum event_kind kind;
     int input;
-    struct passage *passage;
+    struct stream_field *current;
     struct records trailer;
     struct failure failure;
     struct event *next;
 };
 
-struct filter_run {
+struct filter_state {
     const struct filter *filter;
     int64_t places;
 
@@ -38,82 +38,82 @@ struct filter_run {
     bool overlap;
 };
 
-static const char *name_of(const struct filter_run *run, int input)
+static const char *name_of(const struct filter_state *state, int input)
 {
-    return input_name(run->filter->settings->inputs[input]);
+    return input_name(state->filter->settings->inputs[input]);
 }
 
-static bool open_in_out_dir(struct filter_run *run, int input)
+static bool open_in_out_dir(struct filter_state *state, int input)
 {
-    const struct settings *settings = run->filter->settings;
+    const struct settings *settings = state->filter->settings;
     char *path = path_in_out_dir(settings, settings->inputs[input]);
-    const bool opened = writer_open(&run->writer, path, settings->lfn);
+    const bool opened = writer_open(&state->writer, path, settings->lfn);
     free(path);
     return opened;
 }
 
-static bool close_in_out_dir(struct filter_run *run, int input)
+static bool close_in_out_dir(struct filter_state *state, int input)
 {
-    const struct filter *filter = run->filter;
+    const struct filter *filter = state->filter;
     const bool is_last = input == filter->settings->input_count - 1;
-    if (filter->conclude && !filter->conclude(filter->context, &run->writer, is_last))
-        return fail_in(name_of(run, input));
-    return writer_close(&run->writer, true);
+    if (filter->conclude && !filter->conclude(filter->context, &state->writer, is_last))
+        return fail_in(name_of(state, input));
+    return writer_close(&state->writer, true);
 }
 
-static bool handle_field(struct filter_run *run, const struct event *event)
+static bool handle_field(struct filter_state *state, const struct event *event)
 {
-    const struct filter *filter = run->filter;
-    struct passage *passage = event->passage;
-    if (filter->writes_fields && !run->writer.output && !open_in_out_dir(run, event->input))
+    const struct filter *filter = state->filter;
+    struct stream_field *current = event->current;
+    if (filter->writes_fields && !state->writer.output && !open_in_out_dir(state, event->input))
         return false;
-    passage->out = filter->writes_fields ? &run->writer : NULL;
+    current->out = filter->writes_fields ? &state->writer : NULL;
     const bool processed =
-        filter->process(filter->context, passage) ||
-        (filter->load ? fail_in(passage->name) : reader_fail(passage->source.reader));
-    run->skipping_trailer = passage->skipped;
+        filter->process(filter->context, current) ||
+        (filter->load ? fail_in(current->name) : reader_fail(current->in.reader));
+    state->skipping_trailer = current->skipped;
     return processed;
 }
 
-static bool handle_event(struct filter_run *run, struct event *event)
+static bool handle_event(struct filter_state *state, struct event *event)
 {
     switch (event->kind) {
     case EVENT_FIELD:
-        return handle_field(run, event);
+        return handle_field(state, event);
     case EVENT_TRAILER:
-        return !run->filter->writes_fields || run->skipping_trailer ||
-               writer_put_trailer(&run->writer, &event->trailer);
+        return !state->filter->writes_fields || state->skipping_trailer ||
+               writer_put_trailer(&state->writer, &event->trailer);
     case EVENT_INPUT_DONE:
-        return !run->filter->settings->out_dir || close_in_out_dir(run, event->input);
+        return !state->filter->settings->out_dir || close_in_out_dir(state, event->input);
     default:
         return fail_with(&event->failure);
     }
 }
 
-static void handle_failure(struct filter_run *run, int input)
+static void handle_failure(struct filter_state *state, int input)
 {
-    const struct filter *filter = run->filter;
-    run->failed_input = input;
-    run->stopped = !filter->keeps_going && !filter->settings->out_dir;
-    if (run->stopped)
+    const struct filter *filter = state->filter;
+    state->failed_input = input;
+    state->stopped = !filter->keeps_going && !filter->settings->out_dir;
+    if (state->stopped)
         return;
     report_failure();
     if (filter->on_failure)
-        filter->on_failure(filter->context, name_of(run, input));
-    writer_close(&run->writer, false);
-    if (run->failures == 0 || run->failed_inputs[run->failures - 1] != input)
-        run->failed_inputs[run->failures++] = input;
+        filter->on_failure(filter->context, name_of(state, input));
+    writer_close(&state->writer, false);
+    if (state->failures == 0 || state->failed_inputs[state->failures - 1] != input)
+        state->failed_inputs[state->failures++] = input;
 }
 
 /* A message has a limited length, so a long list takes several. The last is left to be reported. */
-static void list_failures(const struct filter_run *run)
+static void list_failures(const struct filter_state *state)
 {
-    const int inputs = run->filter->settings->input_count;
-    record_failure("%d of %d inputs failed: %s", run->failures, inputs,
-                   name_of(run, run->failed_inputs[0]));
-    for (int i = 1; i < run->failures; i++) {
+    const int inputs = state->filter->settings->input_count;
+    record_failure("%d of %d inputs failed: %s", state->failures, inputs,
+                   name_of(state, state->failed_inputs[0]));
+    for (int i = 1; i < state->failures; i++) {
         const struct failure line = last_failure();
-        const char *name = name_of(run, run->failed_inputs[i]);
+        const char *name = name_of(state, state->failed_inputs[i]);
         if (strlen(line.text) + strlen(", ") + strlen(name) < sizeof line.text) {
             record_failure("%s, %s", line.text, name);
         } else {
@@ -125,75 +125,75 @@ static void list_failures(const struct filter_run *run)
         forget_failure();
 }
 
-static void drop_passage(struct filter_run *run, struct passage *passage)
+static void drop_field(struct filter_state *state, struct stream_field *current)
 {
-    if (run->filter->load)
-        run->filter->unload(run->filter->context, passage);
-    field_free(&passage->field);
-    free(passage);
+    if (state->filter->load)
+        state->filter->unload(state->filter->context, current);
+    field_free(&current->field);
+    free(current);
 }
 
 /* False once the event's input has failed. */
-static bool consume(struct filter_run *run, struct event *event)
+static bool consume(struct filter_state *state, struct event *event)
 {
-    if (event->input != run->failed_input && !handle_event(run, event)) {
-        handle_failure(run, event->input);
-        if (event->kind == EVENT_FIELD && event->passage->only_this_failed)
-            run->failed_input = -1;
+    if (event->input != state->failed_input && !handle_event(state, event)) {
+        handle_failure(state, event->input);
+        if (event->kind == EVENT_FIELD && event->current->only_this_failed)
+            state->failed_input = -1;
     }
     records_free(&event->trailer);
-    return event->input != run->failed_input;
+    return event->input != state->failed_input;
 }
 
-static bool post(struct filter_run *run, struct event event)
+static bool post(struct filter_state *state, struct event event)
 {
-    if (!run->filter->load)
-        return event.kind == EVENT_END || consume(run, &event);
-    pthread_mutex_lock(&run->lock);
-    *run->queue_end = memcpy(must(malloc(sizeof event)), &event, sizeof event);
-    run->queue_end = &(*run->queue_end)->next;
-    run->fields_loaded += event.kind == EVENT_FIELD;
-    pthread_cond_broadcast(&run->changed);
-    pthread_mutex_unlock(&run->lock);
+    if (!state->filter->load)
+        return event.kind == EVENT_END || consume(state, &event);
+    pthread_mutex_lock(&state->lock);
+    *state->queue_end = memcpy(must(malloc(sizeof event)), &event, sizeof event);
+    state->queue_end = &(*state->queue_end)->next;
+    state->fields_loaded += event.kind == EVENT_FIELD;
+    pthread_cond_broadcast(&state->changed);
+    pthread_mutex_unlock(&state->lock);
     return true;
 }
 
-static void await_loaded_below(struct filter_run *run, int fields)
+static void await_loaded_below(struct filter_state *state, int fields)
 {
-    pthread_mutex_lock(&run->lock);
-    while (run->fields_loaded >= fields)
-        pthread_cond_wait(&run->changed, &run->lock);
-    pthread_mutex_unlock(&run->lock);
+    pthread_mutex_lock(&state->lock);
+    while (state->fields_loaded >= fields)
+        pthread_cond_wait(&state->changed, &state->lock);
+    pthread_mutex_unlock(&state->lock);
 }
 
-void filter_await_earlier(const struct passage *passage)
+void filter_await_earlier(const struct stream_field *current)
 {
-    await_loaded_below(passage->run, 1);
+    await_loaded_below(current->state, 1);
 }
 
 /* NEXT_END also when the writing side has given the input up. */
-static enum next read_field(struct filter_run *run, struct reader *reader, int input)
+static enum next read_field(struct filter_state *state, struct reader *reader, int input)
 {
-    const struct filter *filter = run->filter;
-    struct passage *passage = must(calloc(1, sizeof *passage));
-    enum next next = reader_next(reader, &passage->field);
-    passage->source = source_of(reader, &passage->field);
-    passage->name = reader->input.name;
-    passage->place = run->places;
-    passage->inputs_left = filter->settings->input_count - 1 - input;
-    passage->run = run;
-    run->places += next == NEXT_FOUND;
+    const struct filter *filter = state->filter;
+    struct stream_field *current = must(calloc(1, sizeof *current));
+    enum next next = reader_next(reader, &current->field);
+    current->in = field_input_of(reader, &current->field);
+    current->name = reader->input.name;
+    current->place = state->places;
+    current->inputs_left = filter->settings->input_count - 1 - input;
+    current->state = state;
+    state->places += next == NEXT_FOUND;
 
     if (next == NEXT_FOUND && filter->load) {
-        await_loaded_below(run, run->overlap ? 2 : 1);
-        if (!filter->load(filter->context, passage, &run->overlap) && !reader_fail(reader))
+        await_loaded_below(state, state->overlap ? 2 : 1);
+        if (!filter->load(filter->context, current, &state->overlap) && !reader_fail(reader))
             next = NEXT_FAILED;
     }
     const bool handed_over = next == NEXT_FOUND && filter->load;
-    if (next == NEXT_FOUND && !post(run, (struct event){EVENT_FIELD, input, .passage = passage}))
+    if (next == NEXT_FOUND && !post(state, (struct event){EVENT_FIELD, input, .current = current}))
         next = NEXT_END;
     if (!handed_over)
-        drop_passage(run, passage);
+        drop_field(state, current);
     if (next != NEXT_FOUND)
         return next;
 
@@ -204,7 +204,7 @@ static enum next read_field(struct filter_run *run, struct reader *reader, int i
         return NEXT_FAILED;
     const struct event trailer = {EVENT_TRAILER, input, .trailer = reader->trailer};
     reader->trailer = (struct records){0};
-    return post(run, trailer) ? NEXT_FOUND : NEXT_END;
+    return post(state, trailer) ? NEXT_FOUND : NEXT_END;
 }
 
 /* -1 if it has none, or cannot be read twice. */
@@ -232,9 +232,9 @@ static bool numbers_are_placeholders(const struct settings *settings)
     return (number == 0 || number == 1) && number == first_number(settings, settings->inputs[1]);
 }
 
-static void read_inputs(struct filter_run *run)
+static void read_inputs(struct filter_state *state)
 {
-    const struct filter *filter = run->filter;
+    const struct filter *filter = state->filter;
     struct read_options options = filter->settings->read;
     options.lists_records_only = !filter->writes_fields;
     if (options.number_source == NUMBER_AUTO && numbers_are_placeholders(filter->settings))
@@ -246,110 +246,111 @@ static void read_inputs(struct filter_run *run)
                              ? NEXT_FOUND
                              : NEXT_FAILED;
         while (next == NEXT_FOUND)
-            next = read_field(run, &reader, input);
+            next = read_field(state, &reader, input);
         reader_close(&reader);
         const bool sound = next == NEXT_END;
-        const bool handled = post(run, (struct event){sound ? EVENT_INPUT_DONE : EVENT_INPUT_FAILED,
-                                                      input, .failure = last_failure()});
+        const bool handled =
+            post(state, (struct event){sound ? EVENT_INPUT_DONE : EVENT_INPUT_FAILED, input,
+                                       .failure = last_failure()});
         if (!keeps_going && !(sound && handled))
             break;
     }
-    post(run, (struct event){.kind = EVENT_END});
+    post(state, (struct event){.kind = EVENT_END});
 }
 
 static void *read_in_background(void *argument)
 {
-    struct filter_run *run = argument;
+    struct filter_state *state = argument;
     progress_hide();
-    omp_set_num_threads(run->filter->settings->resources.threads);
-    read_inputs(run);
-    pump_release_buffers();
+    omp_set_num_threads(state->filter->settings->resources.threads);
+    read_inputs(state);
+    site_map_release_buffers();
     return NULL;
 }
 
-static struct event *take_event(struct filter_run *run)
+static struct event *take_event(struct filter_state *state)
 {
-    pthread_mutex_lock(&run->lock);
-    while (!run->queue)
-        pthread_cond_wait(&run->changed, &run->lock);
-    struct event *event = run->queue;
-    run->queue = event->next;
-    if (!run->queue)
-        run->queue_end = &run->queue;
-    pthread_mutex_unlock(&run->lock);
+    pthread_mutex_lock(&state->lock);
+    while (!state->queue)
+        pthread_cond_wait(&state->changed, &state->lock);
+    struct event *event = state->queue;
+    state->queue = event->next;
+    if (!state->queue)
+        state->queue_end = &state->queue;
+    pthread_mutex_unlock(&state->lock);
     return event;
 }
 
 /* After a failure the reading thread is left behind, since it may be waiting on a pipe. */
-static void run_in_two_threads(struct filter_run *run)
+static void run_in_two_threads(struct filter_state *state)
 {
     pthread_t reading;
-    if (pthread_create(&reading, NULL, read_in_background, run) != 0)
+    if (pthread_create(&reading, NULL, read_in_background, state) != 0)
         must(NULL);
-    for (bool ended = false; !ended && !run->stopped;) {
-        struct event *event = take_event(run);
+    for (bool ended = false; !ended && !state->stopped;) {
+        struct event *event = take_event(state);
         ended = event->kind == EVENT_END;
         if (!ended)
-            consume(run, event);
-        if (event->kind == EVENT_FIELD && !run->stopped) {
-            drop_passage(run, event->passage);
-            pthread_mutex_lock(&run->lock);
-            run->fields_loaded--;
-            pthread_cond_broadcast(&run->changed);
-            pthread_mutex_unlock(&run->lock);
+            consume(state, event);
+        if (event->kind == EVENT_FIELD && !state->stopped) {
+            drop_field(state, event->current);
+            pthread_mutex_lock(&state->lock);
+            state->fields_loaded--;
+            pthread_cond_broadcast(&state->changed);
+            pthread_mutex_unlock(&state->lock);
         }
         free(event);
     }
-    if (!run->stopped)
+    if (!state->stopped)
         pthread_join(reading, NULL);
 }
 
-static bool prepare_output(struct filter_run *run)
+static bool prepare_output(struct filter_state *state)
 {
-    const struct settings *settings = run->filter->settings;
-    if (!run->filter->writes_fields)
+    const struct settings *settings = state->filter->settings;
+    if (!state->filter->writes_fields)
         return true;
     return settings->out_dir ? make_directory(settings->out_dir)
-                             : writer_open(&run->writer, settings->output, settings->lfn);
+                             : writer_open(&state->writer, settings->output, settings->lfn);
 }
 
 bool filter_run(const struct filter *filter)
 {
     /* These may outlive this call, with the reading thread. */
     static struct filter copy;
-    static struct filter_run run;
+    static struct filter_state state;
     copy = *filter;
-    run = (struct filter_run){.filter = &copy,
-                              .failed_input = -1,
-                              .lock = PTHREAD_MUTEX_INITIALIZER,
-                              .changed = PTHREAD_COND_INITIALIZER,
-                              .queue_end = &run.queue};
-    if (!prepare_output(&run))
+    state = (struct filter_state){.filter = &copy,
+                                  .failed_input = -1,
+                                  .lock = PTHREAD_MUTEX_INITIALIZER,
+                                  .changed = PTHREAD_COND_INITIALIZER,
+                                  .queue_end = &state.queue};
+    if (!prepare_output(&state))
         return false;
-    run.failed_inputs = must(calloc((size_t)filter->settings->input_count + 1, sizeof(int)));
+    state.failed_inputs = must(calloc((size_t)filter->settings->input_count + 1, sizeof(int)));
     if (filter->load)
-        run_in_two_threads(&run);
+        run_in_two_threads(&state);
     else
-        read_inputs(&run);
+        read_inputs(&state);
 
-    bool succeeded = !run.stopped && run.failures == 0;
-    if (run.failures > 0)
-        list_failures(&run);
-    free(run.failed_inputs);
+    bool succeeded = !state.stopped && state.failures == 0;
+    if (state.failures > 0)
+        list_failures(&state);
+    free(state.failed_inputs);
     if (succeeded && filter->conclude && !filter->settings->out_dir)
-        succeeded = filter->conclude(filter->context, &run.writer, true);
-    return writer_close(&run.writer, succeeded);
+        succeeded = filter->conclude(filter->context, &state.writer, true);
+    return writer_close(&state.writer, succeeded);
 }
 
-bool filter_pump(const struct settings *settings, struct passage *passage, enum site_op op,
-                 struct pump *pump)
+bool filter_site_map(const struct settings *settings, struct stream_field *current, enum site_op op,
+                     struct site_map *map)
 {
-    *pump = (struct pump){.settings = settings,
-                          .device = device_for(&settings->resources, 0),
-                          .field = &passage->field,
-                          .in = passage->source,
-                          .out = passage->out,
-                          .job.op = op};
-    apply_precision(settings, &passage->field);
-    return pump->device != NULL;
+    *map = (struct site_map){.settings = settings,
+                             .device = device_for(&settings->resources, 0),
+                             .field = &current->field,
+                             .in = current->in,
+                             .out = current->out,
+                             .job.op = op};
+    apply_precision(settings, &current->field);
+    return map->device != NULL;
 }

@@ -6,12 +6,12 @@
 #ifndef LIB_STREAM_FILTER_H
 #define LIB_STREAM_FILTER_H
 
-#include "lib/stream/pump.h"
+#include "lib/stream/site_map.h"
 
 /* One field on its way through the tool. */
-struct passage {
+struct stream_field {
     struct field field;
-    struct source source;  /* only while the field is being read */
+    struct field_input in; /* only while the field is being read */
     const char *name;      /* of its input */
     int64_t place;         /* in the whole stream, from 0 */
     int inputs_left;       /* after this one */
@@ -19,7 +19,7 @@ struct passage {
     bool skipped;          /* set by a tool that leaves the field out */
     bool only_this_failed; /* set by a tool that keeps going, and has read the whole payload */
     void *loaded;          /* the tool's own */
-    struct filter_run *run;
+    struct filter_state *state;
 };
 
 struct filter {
@@ -28,13 +28,13 @@ struct filter {
     void *context;
 
     /* Deals with one field. Without `load`, it also reads the payload, if it wants it. */
-    bool (*process)(void *context, struct passage *passage);
+    bool (*process)(void *context, struct stream_field *current);
 
     /* A tool that holds whole fields reads them here, on another thread. If it returns with
      * `*overlap` set, the next field is loaded while this one is processed. */
-    bool (*load)(void *context, struct passage *passage, bool *overlap);
+    bool (*load)(void *context, struct stream_field *current, bool *overlap);
     /* Follows every `load`, whether or not the field was processed. */
-    void (*unload)(void *context, struct passage *passage);
+    void (*unload)(void *context, struct stream_field *current);
 
     /* Told of each failure that does not end the run. */
     void (*on_failure)(void *context, const char *name);
@@ -45,11 +45,11 @@ struct filter {
 MUST_CHECK bool filter_run(const struct filter *filter);
 
 /* For `load`: waits until every earlier field has been unloaded. */
-void filter_await_earlier(const struct passage *passage);
+void filter_await_earlier(const struct stream_field *current);
 
-/* The usual pump of a site-local tool: from the passage's field to the output, in the precision
+/* The usual site map of a site-local tool: from the current field to the output, in the precision
  * asked for. Fails if the device cannot be had. */
-MUST_CHECK bool filter_pump(const struct settings *settings, struct passage *passage,
-                            enum site_op op, struct pump *pump);
+MUST_CHECK bool filter_site_map(const struct settings *settings, struct stream_field *current,
+                                enum site_op op, struct site_map *map);
 
 #endif

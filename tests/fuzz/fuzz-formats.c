@@ -12,11 +12,11 @@ static bool copy_payload(struct reader *reader, struct field *field, struct writ
 {
     static _Alignas(8) char site[8 * SITE_REALS_LIMIT];
     for (int64_t first = 0; first < field->sites; first++) {
-        struct run run = {.first = first, .count = 1, .data = site};
-        if (!reader_claim(reader, &run) || !reader_load(reader, &run))
+        struct chunk chunk = {.first = first, .count = 1, .data = site};
+        if (!reader_claim(reader, &chunk) || !reader_load(reader, &chunk))
             return false;
-        writer_digest(writer, &run);
-        if (!writer_put(writer, &run))
+        writer_digest(writer, &chunk);
+        if (!writer_put(writer, &chunk))
             return false;
     }
     return reader_verify(reader, field) && writer_end(writer);

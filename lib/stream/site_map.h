@@ -4,39 +4,39 @@
  * so neither does the result. The last chunk is written only once the inputs' checksums have
  * passed and no site was refused. A wrong checksum is reported before the faults that it causes.
  */
-#ifndef LIB_STREAM_PUMP_H
-#define LIB_STREAM_PUMP_H
+#ifndef LIB_STREAM_SITE_MAP_H
+#define LIB_STREAM_SITE_MAP_H
 
 #include "lib/format/reader.h"
 #include "lib/format/writer.h"
 #include "lib/stream/settings.h"
-#include "lib/stream/survey.h"
+#include "lib/stream/statistics.h"
 
-/* A field that is being read. `encoding` and `reals` are its runs', even if the field changes. */
-struct source {
+/* A field that is being read. `encoding` and `reals` are its chunks', even if the field changes. */
+struct field_input {
     struct reader *reader;
     struct field *field;
     enum encoding encoding;
     int reals;
 };
 
-static inline struct source source_of(struct reader *reader, struct field *field)
+static inline struct field_input field_input_of(struct reader *reader, struct field *field)
 {
-    return (struct source){reader, field, storage_unpacked_encoding(&reader->storage),
-                           field->reals};
+    return (struct field_input){reader, field, storage_unpacked_encoding(&reader->storage),
+                                field->reals};
 }
 
-struct pump {
+struct site_map {
     const struct settings *settings;
     const struct backend *device;
     struct field *field; /* as it is written, if it is */
 
-    struct source in, with; /* either may be absent */
-    struct writer *out;     /* or NULL */
-    struct survey *survey;  /* of `in`, or NULL; one is made if a format needs the plaquette */
+    struct field_input in, with; /* either may be absent */
+    struct writer *out;          /* or NULL */
+    struct statistics *stats;    /* of `in`, or NULL; one is made if a format needs the plaquette */
 
-    /* The operation and its arguments; the pump fills in the rest for each chunk. Without `out`,
-     * job.out.reals doubles per site are kept for `collect`. */
+    /* The operation and its arguments; the site map fills in the rest for each chunk. Without
+     * `out`, job.out.reals doubles per site are kept for `collect`. */
     struct site_job job;
     bool copies; /* no job: the bytes of `in` go to `out`, if there is one */
 
@@ -46,15 +46,15 @@ struct pump {
     /* Called for each chunk in order. */
     void (*collect)(void *context, const struct site_job *job);
     /* The last word on a field that has passed every other check. */
-    bool (*approve)(void *context, const struct pump *pump);
+    bool (*approve)(void *context, const struct site_map *map);
     void *context;
 
     bool open_boundary; /* a result: the job met the zero links of one */
 };
 
-MUST_CHECK bool pump_run(struct pump *pump);
+MUST_CHECK bool site_map_run(struct site_map *map);
 
 /* Buffers are kept for the calling thread's next field until this is called. */
-void pump_release_buffers(void);
+void site_map_release_buffers(void);
 
 #endif

@@ -1,0 +1,168 @@
+#include "lib/stream/statistics.h"
+
+#include "lib/stream/any_colors.h"
+
+#include <string.h>
+
+/* The kernels know two and three colours. More are measured by the host. */
+static bool on_host(const struct statistics *stats)
+{
+    return stats->field->colors > 3;
+}
+
+static enum memory slice_memory(const struct statistics *stats)
+{
+    return on_host(stats) ? MEMORY_SHARED : MEMORY_DEVICE;
+}
+
+bool statistics_open(struct statistics *stats, const struct field *field,
+                     const struct backend *device)
+{
+    *stats = (struct statistics){.device = device, .field = field};
+    if (!field_has_four_matrices(field))
+        return true;
+    stats->slice_sites = field->sites / field->dims[3];
+    const size_t bytes = 3 * (size_t)stats->slice_sites * SITE_BYTES(ENCODING_NATIVE, field->reals);
+    if (stats->slice_sites <= INT32_MAX && device_may_hold(device, (double)bytes))
+        stats->slices = device->allocate(slice_memory(stats), bytes);
+    return stats->slices || fail_memory(device, "the plaquette", (double)bytes);
+}
+
+static double *slice_at(const struct statistics *stats, int64_t t)
+{
+    const int64_t place = t % stats->field->dims[3] == 0 ? 0 : 1 + t % 2;
+    return stats->slices + place * stats->slice_sites * stats->field->reals;
+}
+
+void statistics_add(double totals[SURVEY_VALUES], const double part[SURVEY_VALUES])
+{
+    for (int k = 0; k < SURVEY_DISTANCE; k++)
+        totals[k] += part[k];
+    for (int k = SURVEY_DISTANCE; k < SURVEY_VALUES; k++)
+        totals[k] = part[k] <= totals[k] ? totals[k] : part[k];
+}
+
+static bool measure_sites(const struct statistics *stats, struct survey_args slices, int64_t first,
+                          int count, double *values, double totals[SURVEY_VALUES])
+{
+    struct site_job job = {.op = SITE_SURVEY,
+                           .colors = stats->field->colors,
+                           .first = first,
+                           .count = count,
+                           .out = {values, ENCODING_NATIVE, SURVEY_VALUES},
+                           .args.survey = slices};
+    memcpy(job.dims, stats->field->dims, sizeof job.dims);
+    if (!on_host(stats))
+        device_launch(stats->device, &job);
+    if (!device_finish(stats->device))
+        return false;
+    if (on_host(stats))
+        statistics_any_colors(&job);
+    for (size_t s = 0; s < (size_t)count; s++)
+        statistics_add(totals, values + s * SURVEY_VALUES);
+    return true;
+}
+
+bool statistics_of_chunk(const struct statistics *stats, struct site_array sites, int64_t first,
+                         int count, double *values, double totals[SURVEY_VALUES])
+{
+    const struct field *field = stats->field;
+    struct site_job job = {.op = SITE_NORM, .count = count, .in = sites};
+    memcpy(job.dims, field->dims, sizeof job.dims);
+    memset(totals, 0, SURVEY_VALUES * sizeof *totals);
+    if (stats->slice_sites == 0) {
+        job.out = (struct site_array){values, ENCODING_NATIVE, 1};
+        device_launch(stats->device, &job);
+        if (!device_finish(stats->device))
+            return false;
+        for (int s = 0; s < count; s++)
+            totals[SURVEY_NORM] += values[s];
+        return true;
+    }
+
+    const int64_t t = first / stats->slice_sites;
+    job.colors = field->colors;
+    job.first = first % stats->slice_sites;
+    if (t < field->dims[3]) {
+        job.op = SITE_CONVERT;
+        job.out = (struct site_array){slice_at(stats, t) + job.first * field->reals,
+                                      ENCODING_NATIVE, field->reals};
+        device_launch(stats->device, &job);
+    }
+    if (t == 0)
+        return device_finish(stats->device);
+    return measure_sites(stats, (struct survey_args){slice_at(stats, t - 1), slice_at(stats, t)},
+                         job.first, count, values, totals);
+}
+
+bool statistics_is_open(const struct statistics *stats)
+{
+    return stats->totals[SURVEY_ZERO_LINKS] == (double)stats->slice_sites;
+}
+
+double statistics_plaquette(const struct statistics *stats)
+{
+    return stats->totals[SURVEY_PLAQUETTES] /
+           (6.0 * stats->field->colors * (double)stats->field->sites);
+}
+
+double statistics_physical_plaquette(const struct statistics *stats)
+{
+    const double slices = stats->field->dims[3];
+    return statistics_plaquette(stats) * (statistics_is_open(stats) ? slices / (slices - 0.5) : 1);
+}
+
+double statistics_link_trace(const struct statistics *stats)
+{
+    return stats->totals[SURVEY_TRACES] /
+           (4.0 * stats->field->colors * (double)stats->field->sites);
+}
+
+bool statistics_shows_links(const struct statistics *stats)
+{
+    return stats->slice_sites > 0 && stats->totals[SURVEY_UNITARITY] <= GROUP_TOLERANCE &&
+           (stats->totals[SURVEY_ZERO_LINKS] == 0 || statistics_is_open(stats));
+}
+
+/* The first and last slices are still held. Next to a slice of zeros, only their spatial
+ * plaquettes count. */
+static bool measure_edges(struct statistics *stats, double totals[SURVEY_VALUES])
+{
+    enum { PIECE = 4096 };
+    const struct backend *device = stats->device;
+    const int last = stats->field->dims[3] - 1;
+    const int64_t sites = stats->slice_sites, reals = sites * stats->field->reals;
+    double *zeros = stats->slices + (2 - last % 2) * reals;
+    device->clear(zeros, (size_t)reals * sizeof *zeros);
+    const size_t bytes = sizeof(double) * PIECE * SURVEY_VALUES;
+    double *values = device->allocate(MEMORY_SHARED, bytes);
+    if (!values) {
+        fail_memory(device, "the plaquette", (double)bytes);
+        return false;
+    }
+    bool measured = true;
+    for (int edge = 0; edge < 2; edge++)
+        for (int64_t first = 0; measured && first < sites; first += PIECE)
+            measured = measure_sites(
+                stats, (struct survey_args){slice_at(stats, edge * last), zeros}, first,
+                sites - first < PIECE ? (int)(sites - first) : PIECE, values, totals);
+    device->release(MEMORY_SHARED, values);
+    return measured;
+}
+
+bool statistics_measured(struct statistics *stats, struct measured *measured)
+{
+    struct statistics edges = {.field = stats->field};
+    if (statistics_is_open(stats) && !measure_edges(stats, edges.totals))
+        return false;
+    *measured = (struct measured){statistics_is_open(stats), statistics_plaquette(stats),
+                                  statistics_link_trace(stats), statistics_plaquette(&edges)};
+    return true;
+}
+
+void statistics_close(struct statistics *stats)
+{
+    if (stats->slices)
+        stats->device->release(slice_memory(stats), stats->slices);
+    stats->slices = NULL;
+}

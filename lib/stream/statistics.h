@@ -1,0 +1,45 @@
+/* The norm of a field as it streams past and, for four matrices per site, the plaquette, the link
+ * trace and the distance from the group. Three time slices are held: the first and the latest two.
+ */
+#ifndef LIB_STREAM_STATISTICS_H
+#define LIB_STREAM_STATISTICS_H
+
+#include "lib/device/device.h"
+#include "lib/format/format.h"
+
+struct statistics {
+    const struct backend *device;
+    const struct field *field;
+    int64_t slice_sites; /* 0 if only the norm is taken */
+    double *slices;
+    double totals[SURVEY_VALUES];
+};
+
+MUST_CHECK bool statistics_open(struct statistics *stats, const struct field *field,
+                                const struct backend *device);
+
+/* Takes in `count` sites of one time slice, and gives the totals of the same sites one slice
+ * earlier, which must have been taken in. After the last slice comes one more, without data.
+ * `values` is shared memory for SURVEY_VALUES doubles per site. */
+MUST_CHECK bool statistics_of_chunk(const struct statistics *stats, struct site_array sites,
+                                    int64_t first, int count, double *values,
+                                    double totals[SURVEY_VALUES]);
+
+void statistics_add(double totals[SURVEY_VALUES], const double part[SURVEY_VALUES]);
+
+/* Means of Re tr / N. The physical plaquette leaves out those that cross an open boundary. */
+double statistics_plaquette(const struct statistics *stats);
+double statistics_physical_plaquette(const struct statistics *stats);
+double statistics_link_trace(const struct statistics *stats);
+bool statistics_is_open(const struct statistics *stats);
+
+/* Whether the matrices are unitary to GROUP_TOLERANCE, apart from an open boundary. */
+bool statistics_shows_links(const struct statistics *stats);
+
+/* What the formats store. Call it once, after the last chunk and before closing. */
+MUST_CHECK bool statistics_measured(struct statistics *stats, struct measured *measured);
+
+/* The results stay valid. */
+void statistics_close(struct statistics *stats);
+
+#endif
