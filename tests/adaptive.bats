@@ -29,6 +29,8 @@ accurate() {
     done
 }
 
+@test "adaptive: known values of E for a vanishing step" { known_limits --device cpu; }
+@test "adaptive: fourth-order convergence" { adaptive_order --device cpu; }
 @test "adaptive: a weak wave decays at its exact rate" { check-flow decaying-wave; }
 
 @test "adaptive: t0 and w0 are within 1e-4, for a quarter of the work of steps of 0.01" {

@@ -61,9 +61,96 @@ same_flows() {
     same_tables "$1.tsv" "$2.tsv" "$3"
 }
 
-# open_field LATTICE: rough links, with zeros from the last time slice to the first.
+# open_field LATTICE [COLORS]: rough links, with zeros from the last time slice to the first.
 open_field() {
-    gauge "$1" --device cpu | field-kit dump | awk -v lattice="$1" '
-        BEGIN { split(lattice, n, "x"); first = 72 * n[1] * n[2] * n[3] * (n[4] - 1) }
-        NR > first && (NR - 1) % 72 >= 54 { $1 = 0 } 1' | field-kit ildg "$1" 3
+    local colors=${2:-3}
+    gauge "$1" --device cpu --colors "$colors" | field-kit dump |
+        awk -v lattice="$1" -v link=$((2 * colors * colors)) '
+        BEGIN { split(lattice, n, "x"); first = 4 * link * n[1] * n[2] * n[3] * (n[4] - 1) }
+        NR > first && (NR - 1) % (4 * link) >= 3 * link { $1 = 0 } 1' | field-kit ildg "$1" "$colors"
+}
+
+# The files "periodic" and "open", each an SU(3) and an SU(2) field. data/flow-*.tsv hold what a
+# separate NumPy program, written from arXiv:1006.4518, 1206.2809 and 1508.05552, gives for them.
+seeded_fields() {
+    { gauge 4x6x3x5 --device cpu && gauge 5x3x4x6 --device cpu --colors 2; } >periodic
+    { open_field 4x3x5x8 && open_field 3x4x2x12 2; } >open
+}
+
+# known_cases NAME PATTERN: the fields and options in data/flow-NAME.tsv that match PATTERN.
+known_cases() {
+    grep -v '^#' "$ROOT/tests/data/flow-$1.tsv" | cut -f 1,2 | uniq | grep -E -e "$2"
+}
+
+# known_rows NAME CASE
+known_rows() {
+    grep -F -e "$2"$'\t' "$ROOT/tests/data/flow-$1.tsv" | cut -f 3-
+}
+
+# rows_at TABLE TIME COLUMNS: COLUMNS as for cut.
+rows_at() {
+    awk -v t="$2" '!/^#/ && $2 == t' "$1" | cut -f "$3"
+}
+
+# fingerprint FILE: the sum of x_i sin(i) / sqrt(n) over its n reals, which any one of them changes.
+fingerprint() {
+    field-kit dump <"$1" | awk '{ sum += $1 * sin(NR) } END { printf "%.17g", sum / sqrt(NR) }'
+}
+
+# known_flows PATTERN TOLERANCE OPTIONS...: the links, the table and the slices after fixed steps.
+# The slices are sums over up to 72 sites, so their tolerance is 100 times as wide.
+known_flows() {
+    local cases case words
+    seeded_fields
+    cases=$(known_cases table "$1")
+    while read -r case; do
+        echo "$case ${*:3}"
+        read -r -a words <<<"$case"
+        qcd-wflow "${words[@]:1}" "${@:3}" --improved --table flow.tsv --slices slices.tsv \
+            "${words[0]}" >flowed
+        near "$(fingerprint flowed)" "$(known_rows links "$case")" "$2"
+        same_tables <(rows_at flow.tsv "${words[2]}" 3-7,10,11) <(known_rows table "$case") "$2"
+        if known_rows slices "$case" >known.tsv; then
+            same_tables <(rows_at slices.tsv "${words[2]}" 3-) known.tsv "$(awk "BEGIN { print 100 * $2 }")"
+        fi
+    done <<<"$cases"
+}
+
+# known_limits OPTIONS...: adaptive steps give the energies of a vanishing step to 1e-5, relatively.
+known_limits() {
+    local cases case words
+    seeded_fields
+    cases=$(known_cases limit .)
+    while read -r case; do
+        echo "$case $*"
+        read -r -a words <<<"$case"
+        qcd-wflow "${words[@]:1}" "$@" --table - "${words[0]}" >flow.tsv
+        paste <(rows_at flow.tsv "${words[2]}" 5) <(known_rows limit "$case") >both
+        for row in 1 2; do
+            near "$(awk -v row=$row 'NR == row { printf "%.9f", $1 / $2 }' both)" 1 1e-5
+        done
+    done <<<"$cases"
+}
+
+# fourth_order FIELD OPTIONS...: halving an adaptive step divides the error of the links by 16, up
+# to a correction of the order of the step; a third-order scheme gives 8. With no bound on the
+# error, rows this close together make the steps equal.
+fourth_order() {
+    local every
+    for every in 0.008 0.004 0.002; do
+        qcd-wflow --time 0.032 --every $every --tol 1e9 "${@:2}" "$1" >"every$every"
+    done
+    awk -v coarse="$(field-kit diff every0.008 <every0.004)" -v fine="$(field-kit diff every0.004 <every0.002)" \
+        'BEGIN { print coarse, fine; exit !(fine > 0 && coarse > 14 * fine) }'
+}
+
+# adaptive_order OPTIONS...: for each kind of stage, in both groups.
+adaptive_order() {
+    local colors action
+    for colors in 3 2; do
+        gauge 4x6x3x5 --device cpu --colors $colors >periodic
+        open_field 3x4x2x5 $colors >open
+        for action in wilson symanzik zeuthen; do fourth_order periodic --action $action "$@"; done
+        fourth_order open --anisotropy 1.5 "$@"
+    done
 }

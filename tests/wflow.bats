@@ -16,6 +16,17 @@ load flow
     done
 }
 
+# known_everywhere PATTERN: with each instruction set, in both precisions.
+known_everywhere() {
+    for set in $(instruction_sets); do
+        QCD_SIMD=$set known_flows "$1" 1e-12 --device cpu
+        QCD_SIMD=$set known_flows "$1" 2e-5 --device cpu --precision single
+    done
+}
+
+@test "wflow: known values of every action, and of anisotropic flows" { known_everywhere '^periodic'; }
+@test "wflow: known values with open boundaries" { known_everywhere '^open'; }
+
 @test "wflow: gauge covariance" { check-flow gauge-covariance; }
 @test "wflow: invariance under translation and exchange of axes" { check-flow lattice-symmetry; }
 @test "wflow: the action falls, even at the largest step" { check-flow falling-action; }
