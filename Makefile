@@ -7,6 +7,8 @@
 # make bench      time the tools (tests/bench/README.md)
 # make lint       check format and style; make format applies the format
 #
+# -j N            so many jobs at once (default: one for each CPU, up to 16)
+# V=1             print each command in full
 # NVCC=           build without CUDA
 # CUDA_ARCHS=...  compute capabilities to compile for; newer GPUs use the PTX of the last
 # LIBDEFLATE=...  what to link for libdeflate's CRC-32; empty for zlib's
@@ -22,6 +24,15 @@ CUDA_ARCHS ?= 80 90
 ifeq ($(origin NVCC),undefined)
 NVCC := $(shell command -v nvcc)
 endif
+
+# A -j on the command line prevails, as do the jobs of a make above this one.
+ifeq ($(MAKELEVEL)$(filter clean -j%,$(MAKECMDGOALS) $(MAKEFLAGS)),0)
+MAKEFLAGS += -j$(shell OMP_THREAD_LIMIT=16 nproc)
+endif
+
+# $(call show,LABEL) starts a command, and prints one short line in its place.
+SILENT := $(findstring s,$(firstword -$(MAKEFLAGS)))
+show = $(if $(filter-out 0,$(V)),,@$(if $(SILENT),,printf '%-8s%s\n' $(1) $(@:$(BUILD)/%=%);))
 
 links_with = $(shell printf '\043include <$(1)>\nint main(void){return 0;}' | \
     $(CC) $(CPPFLAGS) -x c - -x none $(LDFLAGS) $(2) -o /dev/null 2>/dev/null && echo $(2))
@@ -44,11 +55,11 @@ LINKER := $(if $(WITH_MPI),$(MPICC),$(CC))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow
 PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(LIBDEFLATE),-DHAVE_LIBDEFLATE)
 PROJECT_CFLAGS := -std=c11 $(WARNINGS) -fopenmp
-COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(CFLAGS) -MMD -MP
-# Static where it can be: see limit_spinning in lib/base/host.c.
-LIBGOMP := $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,\
-    $(call links_with,omp.h,-l:libgomp.a))
-LIBS := $(or $(LIBDEFLATE),-lz) $(LIBGOMP) -lm
+# The library is loaded at start and nothing in it is overridden, so its calls and thread-locals
+# can be as direct as an executable's.
+PIC := -fPIC -fno-semantic-interposition -ftls-model=initial-exec
+COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(PIC) $(CFLAGS) -MMD -MP
+LIBS := $(or $(LIBDEFLATE),-lz) -lm
 
 UNCHOSEN := lib/format/lime_$(if $(LIME),builtin,usqcd).c \
     $(if $(WITH_MPI),lib/mpi/absent.c,$(MPI_SOURCES))
@@ -63,7 +74,8 @@ HELPERS := $(patsubst tests/helpers/%.c,$(BUILD)/helpers/%,$(wildcard tests/help
 BENCHES := $(patsubst tests/bench/%.c,$(BUILD)/bench/%,$(wildcard tests/bench/*.c))
 TEST_SUPPORT := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tests/support/*.c))
 OBJECTS := $(KERNELS:%=$(BUILD)/obj/kernels/%.o) $(SOURCES:%.c=$(BUILD)/obj/%.o)
-LIBRARY := $(BUILD)/libqcd.a
+LIBRARY_DIR := lib/qcd-tools
+LIBRARY := $(BUILD)/$(LIBRARY_DIR)/libqcd-tools.so
 
 .PHONY: all install uninstall dist demo test test-programs sanitize fuzz bench lint format clean FORCE
 MAKEFLAGS += --no-builtin-rules
@@ -98,15 +110,22 @@ $(BUILD)/obj/lib/format/lime_usqcd.o $(BUILD)/lint/lib/format/lime_usqcd.c.ok: \
 
 $(BUILD)/obj/%.o: %.c $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(COMPILE) -c $< -o $@
+	$(call show,CC) $(COMPILE) -c $< -o $@
 
 $(LIBRARY): $(OBJECTS) $(BUILD)/choices
-	@rm -f $@
-	@$(AR) qcs $@ $(OBJECTS)
+	@mkdir -p $(@D)
+	$(call show,LINK) $(LINKER) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-soname,$(@F),-Bsymbolic \
+	    $(OBJECTS) $(LIBS) $(LDLIBS) -o $@
 
+# Two libraries are linked to the executables and not to ours: c-lime, which is seldom compiled with
+# -fPIC, and libgomp, which must start after limit_spinning in lib/base/host.c. The loader starts
+# libraries that do not depend on each other from last to first.
+LIBGOMP := $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,\
+    -Xlinker --push-state -Xlinker --no-as-needed -lgomp -Xlinker --pop-state)
 define link
 @mkdir -p $(@D)
-$(LINKER) $(CFLAGS) $(LDFLAGS) -fopenmp $^ $(LIME_LIBS) $(LIBS) $(LDLIBS) -o $@
+$(call show,LINK) $(LINKER) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,-rpath,'$$ORIGIN/../$(LIBRARY_DIR)' \
+    $(LIBGOMP) $^ $(LIME_LIBS) -lm $(LDLIBS) -o $@
 endef
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
@@ -120,12 +139,14 @@ INSTALLED = $(DESTDIR)$(PREFIX)
 COMPLETIONS = $(INSTALLED)/share/bash-completion/completions
 
 install: all
+	install -D -m 755 -t '$(INSTALLED)/$(LIBRARY_DIR)' $(LIBRARY)
 	install -D -m 755 -t '$(INSTALLED)/bin' $(TOOLS)
 	for n in 1 5 7; do install -D -m 644 -t '$(INSTALLED)'/share/man/man$$n man/*.$$n || exit; done
 	for tool in $(TOOL_NAMES); do install -D -m 644 tools/completion.bash '$(COMPLETIONS)'/$$tool || exit; done
 
 uninstall:
 	rm -f $(TOOL_NAMES:%='$(INSTALLED)/bin/%') $(TOOL_NAMES:%='$(COMPLETIONS)/%') \
+	    '$(INSTALLED)/$(LIBRARY_DIR)/$(notdir $(LIBRARY))' \
 	    $(foreach page,$(notdir $(wildcard man/*.[157])),\
 	        '$(INSTALLED)/share/man/man$(subst .,,$(suffix $(page)))/$(page)')
 
@@ -156,8 +177,8 @@ FUZZ_SOURCES := tests/fuzz/fuzz-formats.c \
     $(filter-out %/lime_usqcd.c,$(wildcard lib/base/*.c lib/format/*.c))
 $(BUILD)/fuzz/fuzz-formats: $(FUZZ_SOURCES) $(wildcard lib/base/*.h lib/format/*.h)
 	@mkdir -p $(@D)
-	$(FUZZ_CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) -std=c11 -fopenmp $(SANITIZE) -fsanitize=fuzzer \
-	    $(FUZZ_SOURCES) $(LDFLAGS) $(or $(LIBDEFLATE),-lz) -lm -o $@
+	$(call show,CC) $(FUZZ_CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) -std=c11 -fopenmp $(SANITIZE) \
+	    -fsanitize=fuzzer $(FUZZ_SOURCES) $(LDFLAGS) $(or $(LIBDEFLATE),-lz) -lm -o $@
 
 fuzz: all $(HELPERS) $(BUILD)/fuzz/fuzz-formats
 	bash tests/fuzz/run.bash $(abspath $(BUILD)) $(FUZZ_SECONDS) $(FUZZ_FLAGS)

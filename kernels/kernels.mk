@@ -19,7 +19,7 @@ NEWEST_ARCH := $(lastword $(CUDA_ARCHS))
 COMPILE_CUDA = $(NVCC) -I. $(NVCCFLAGS) -MMD -MP \
     $(foreach arch,$(CUDA_ARCHS),-gencode arch=compute_$(arch),code=sm_$(arch)) \
     -gencode arch=compute_$(NEWEST_ARCH),code=compute_$(NEWEST_ARCH) \
-    -Xcompiler -Wall,-Wextra,-Wconversion,-fno-exceptions,-fno-threadsafe-statics
+    -Xcompiler -fPIC,-Wall,-Wextra,-Wconversion,-fno-exceptions,-fno-threadsafe-statics
 KERNELS := $(addprefix cuda/,$(call variants,cuda) backend) $(KERNELS)
 LIBS += $(addprefix -L,$(wildcard $(CUDA_HOME)/lib64 $(CUDA_HOME)/lib)) -lcudart_static -ldl -lrt
 endif
@@ -27,14 +27,15 @@ endif
 define kernel_rules
 $(BUILD)/obj/kernels/cpu/$(1).%.o: kernels/cpu/$(1).c $(BUILD)/flags
 	@mkdir -p $$(@D)
-	$$(COMPILE) $$(KERNEL_CFLAGS) $$(call variant_flags,$$*) -c $$< -o $$@
+	$$(call show,CC) $$(COMPILE) $$(KERNEL_CFLAGS) $$(call variant_flags,$$*) -c $$< -o $$@
 
 $(BUILD)/obj/kernels/cuda/$(1).%.o: kernels/cuda/$(1).cu $(BUILD)/flags
 	@mkdir -p $$(@D)
-	$$(COMPILE_CUDA) $$(call variant_flags,$$*) -c $$< -o $$@
+	$$(call show,NVCC) $$(COMPILE_CUDA) $$(call variant_flags,$$*) -c $$< -o $$@
 endef
 $(foreach launcher,sites stencils,$(eval $(call kernel_rules,$(launcher))))
 
 $(BUILD)/obj/kernels/cuda/backend.o: kernels/cuda/backend.cu $(BUILD)/flags
 	@mkdir -p $(@D)
-	$(COMPILE_CUDA) -DCUDA_BUILD='"$(CUDA_VERSION) for $(CUDA_ARCHS:%=sm_%) and newer"' -c $< -o $@
+	$(call show,NVCC) $(COMPILE_CUDA) \
+	    -DCUDA_BUILD='"$(CUDA_VERSION) for $(CUDA_ARCHS:%=sm_%) and newer"' -c $< -o $@

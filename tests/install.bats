@@ -88,3 +88,34 @@ installs_and_runs() {
     run -2 make -C "$ROOT" BUILD="$home/b" NVCC= MPI=1 MPICC=no-such-mpicc
     [[ $output == *libopenmpi-dev* ]]
 }
+
+@test "install: the tools are small, move with their library, and need none of CUDA's" {
+    cp -r "$BUILD/bin" "$BUILD/lib" .
+    [[ -z $(find bin -type f -size +488k) ]]
+    run -0 ldd bin/qcd-wflow
+    [[ $output == *"$home/bin/../lib/qcd-tools/libqcd-tools.so"* && $output != *libcuda* ]]
+    gauge 4x4x4x4 | bin/qcd-wflow --time 0.1 | bin/qcd-info
+}
+
+@test "install: libgomp's threads spin only briefly, unless the user says otherwise" {
+    [[ $(ldd "$BUILD/bin/qcd-info") == *libgomp* ]] || skip "built without libgomp"
+    unset OMP_WAIT_POLICY GOMP_SPINCOUNT
+    export OMP_DISPLAY_ENV=verbose
+    [[ $(qcd-info --version 2>&1) == *"GOMP_SPINCOUNT = '500'"* ]]
+    [[ $(GOMP_SPINCOUNT=7 qcd-info --version 2>&1) == *"GOMP_SPINCOUNT = '7'"* ]]
+    [[ $(OMP_WAIT_POLICY=passive qcd-info --version 2>&1) == *"GOMP_SPINCOUNT = '0'"* ]]
+}
+
+@test "install: make prints a short line for each file, the command with V=1, and nothing with -s" {
+    make=(make --no-print-directory -B -C "$ROOT" BUILD="$home/b" NVCC= "$home/b/obj/lib/base/indices.o")
+    [[ $("${make[@]}" 2>&1) == 'CC      obj/lib/base/indices.o' ]]
+    [[ $("${make[@]}" V=1) == *' -c lib/base/indices.c '* ]]
+    [[ -z $("${make[@]}" -s 2>&1) ]]
+}
+
+@test "install: make runs a job on each CPU, unless it is told otherwise or cleans" {
+    # shellcheck disable=SC2016  # for make
+    echo 'jobs: ; @echo $(filter -j%,$(MAKEFLAGS))' >jobs.mk
+    jobs() { OMP_NUM_THREADS=3 make -s -C "$ROOT" -f Makefile -f "$home/jobs.mk" BUILD="$home/b" NVCC= jobs "$@" 2>&1; }
+    [[ $(jobs) == -j3 && $(jobs -j5) == -j5 && $(jobs -j1) != *-j3* && -z $(jobs clean) ]]
+}

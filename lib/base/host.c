@@ -10,9 +10,9 @@
 #include <unistd.h>
 
 /* By default libgomp's idle threads spin for milliseconds. Where cores are shared, as on a login
- * node or in a pipeline, that makes short kernels five times slower. The library reads this
- * before main, so the Makefile links it statically, and this runs earlier still. */
-__attribute__((constructor(101))) static void limit_spinning(void)
+ * node or in a pipeline, that makes short kernels five times slower. libgomp reads this as it is
+ * loaded, so the Makefile links the tools in an order that starts our library before it. */
+__attribute__((constructor)) static void limit_spinning(void)
 {
     if (!getenv("OMP_WAIT_POLICY"))
         setenv("GOMP_SPINCOUNT", "500", 0);

@@ -19,13 +19,15 @@ format:
 
 $(BUILD)/lint/%.c.ok: %.c $(TIDY_NEEDS)
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(MPI_INCLUDES) \
+	$(call show,TIDY) clang-tidy --quiet $< -- \
+	    $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(MPI_INCLUDES) \
 	    $(if $(filter $<,$(LAUNCHERS)),$(call variant_flags,$(lastword $(SIMD))_su3)) 2>$@.log || \
 	    { cat $@.log; exit 1; }
 	@touch $@
 
 $(BUILD)/lint/%.cu.ok: %.cu $(TIDY_NEEDS)
 	@mkdir -p $(@D)
-	@clang-tidy --quiet $< -- -x c++ -I. -isystem $(CUDA_HOME)/include -include tests/lint/cuda.h \
+	$(call show,TIDY) clang-tidy --quiet $< -- \
+	    -x c++ -I. -isystem $(CUDA_HOME)/include -include tests/lint/cuda.h \
 	    -DCUDA_BUILD='""' $(call variant_flags,cuda_su3) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
