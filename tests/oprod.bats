@@ -48,24 +48,6 @@ noise() {
     qcd-oprod in | cmp - each/in
 }
 
-@test "oprod: weights as people save them" {
-    noise --count 2 >in
-    printf '1 0.5\n-2 0.25\n' >clean
-    qcd-oprod --weights clean in >expected
-    for text in '\xef\xbb\xbfC1,C3\r\n1,0.5\r\n,\r\n-2,0.25' '# poles\n\n1.0D0\t5E-1 # first\n  -2  .25\n\n' \
-        '"C3";"C1"\n0,5;1\n0,25;-2\n'; do
-        printf '%b' "$text" >saved
-        qcd-oprod --weights saved in >out
-        same_fields out expected 0
-    done
-    printf '1 0.5\n-2 O.25\n' >bad
-    refused 1 "bad: line 2: 'O.25' is not a number" qcd-oprod --weights bad in
-    printf '1,5 0,5\n' >bad
-    refused 1 'bad: line 1: expected two numbers' qcd-oprod --weights bad in
-    refused 1 'more vectors than the 2 rows' qcd-oprod --weights clean in in
-    refused 1 'has 2 rows, but there were 1' qcd-oprod --weights clean < <(noise)
-}
-
 @test "oprod: what does not fit is refused, with nothing written" {
     noise >in
     qcd-gauss --seed 1 --lattice 4x3x5x2 >other
@@ -104,10 +86,4 @@ END
         qcd-wflow --time 1 --step 0.05 --table - >half.tsv
     qcd-wflow --time 1 --step 0.05 --table - links >exact.tsv
     near "$(cell half.tsv 1 E)" "$(cell exact.tsv 1 E)" 1e-5
-}
-
-@test "oprod: with one sum, a row of weights needs one number" {
-    qcd-gauss --seed 1 --lattice 2x2x2x4 --count 2 >vectors
-    qcd-oprod --hops 3 --weights <(printf '2\n5\n') vectors >one
-    same_fields one <(qcd-oprod --hops 3 --weights <(printf '0 2\n0 5\n') vectors) 0
 }

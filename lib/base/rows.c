@@ -69,8 +69,7 @@ static void simplify_characters(char *text)
         }
 }
 
-/* Whether the mark might separate thousands, as in 1,234. */
-static bool may_group_digits(const char *cell, char mark)
+bool may_group_digits(const char *cell, char mark)
 {
     cell += *cell == '-' || *cell == '+';
     const size_t whole = strspn(cell, DIGITS);
@@ -92,7 +91,7 @@ static bool commas_separate(const char *text)
 
 static bool split_cells(struct rows *rows, char *text)
 {
-    const char *separators = commas_separate(text) ? ",; \t\"" : "; \t\"";
+    const char *separators = commas_separate(text) ? CELL_SEPARATORS : "; \t\"";
     bool quoted = false;
     for (bool more = true; more;) {
         char *cell = text;
@@ -113,7 +112,7 @@ static bool split_cells(struct rows *rows, char *text)
 static char *trimmed_comment(char *text)
 {
     text += strspn(text, "# \t");
-    for (size_t length = strlen(text); length > 0 && strchr(",; \t\"", text[length - 1]);)
+    for (size_t length = strlen(text); length > 0 && strchr(CELL_SEPARATORS, text[length - 1]);)
         text[--length] = '\0';
     return text;
 }
@@ -122,6 +121,22 @@ static bool shows_decimal_comma(const char *cell, bool semicolons)
 {
     return strchr(cell, ',') && strchr("+-," DIGITS, *cell) &&
            (semicolons || !may_group_digits(cell, ','));
+}
+
+/* As 0,5 and 1,5e-3 are. */
+static bool is_one_number_with_comma(const char *text)
+{
+    text += strspn(text, " \t+-");
+    text += strspn(text, DIGITS);
+    return text[0] == ',' && isdigit((unsigned char)text[1]) &&
+           text[1 + strspn(text + 1, DIGITS "eEdD+- \t")] == '\0';
+}
+
+/* Whether more than spaces stand between two cells. */
+static bool has_delimiter(const char *text)
+{
+    const char *after = strpbrk(text + strspn(text, CELL_SEPARATORS), ",;\t");
+    return after && after[strspn(after, CELL_SEPARATORS)] != '\0';
 }
 
 static bool split_line(struct rows *rows)
@@ -133,6 +148,8 @@ static bool split_line(struct rows *rows)
         *hash = '\0';
     rows->count = 0;
     const bool commas = strchr(rows->text, ','), semicolons = strchr(rows->text, ';');
+    rows->delimited = has_delimiter(rows->text);
+    rows->may_be_one_number = commas && is_one_number_with_comma(rows->text);
     if (!split_cells(rows, rows->text))
         return false;
     for (int i = 0; commas && i < rows->count; i++)

@@ -15,14 +15,18 @@
 
 enum { ROW_BYTES_LIMIT = 1 << 16, ROW_CELLS_LIMIT = 256 };
 
+#define CELL_SEPARATORS ",; \t\""
+
 struct rows {
     FILE *file;
     const char *name;
     long line; /* the current one's number, from 1 */
     char *cells[ROW_CELLS_LIMIT];
     int count;
-    char *comment;      /* what follows a '#' on the line, without padding, or NULL */
-    bool decimal_comma; /* the file has shown that its commas do not separate thousands */
+    bool delimited;         /* commas, semicolons or tabs separate the cells, not spaces alone */
+    bool may_be_one_number; /* as "0,5" may, which is taken as two cells */
+    char *comment;          /* what follows a '#' on the line, without padding, or NULL */
+    bool decimal_comma;     /* the file has shown that its commas do not separate thousands */
     char text[ROW_BYTES_LIMIT];
 };
 
@@ -37,6 +41,9 @@ MUST_CHECK bool rows_split_comment(struct rows *rows, bool keep_cells);
 
 /* Reads a finite number, which may have Fortran's D or a decimal comma. */
 bool rows_number(const struct rows *rows, int cell, double *value);
+
+/* Whether the mark might separate thousands, as in 1,234. */
+bool may_group_digits(const char *cell, char mark);
 
 /* Takes 12 and 12.0, but not 12.000, which may be twelve thousand. */
 bool rows_integer(const struct rows *rows, int cell, int64_t *value);

@@ -233,8 +233,9 @@ bool oprod_run(const struct settings *settings, const struct oprod_request *requ
 {
     struct oprod oprod = {settings, request, .device = device_for(&settings->resources, 0)};
     const bool summed = oprod.device &&
-                        (!request->weights || weights_read(&oprod.weights, request->weights,
-                                                           request->hops != HOPS_BOTH)) &&
+                        (!request->weights ||
+                         weights_read(&oprod.weights, request->weights, request->hops != HOPS_THREE,
+                                      request->hops != HOPS_ONE)) &&
                         filter_run(&(struct filter){.settings = settings,
                                                     .writes_fields = true,
                                                     .context = &oprod,

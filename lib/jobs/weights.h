@@ -1,4 +1,8 @@
-/* A file with a row "C1 C3" for each vector of an outer product. */
+/* A file with a row "C1 C3" for each vector of an outer product.
+ *
+ * A header, which may be a comment, says by the names C1 and C3 which columns these are. What can
+ * be read in two ways is refused.
+ */
 #ifndef LIB_JOBS_WEIGHTS_H
 #define LIB_JOBS_WEIGHTS_H
 
@@ -9,9 +13,10 @@ enum { WEIGHTS_LIMIT = 100000 };
 struct weights {
     double (*rows)[2]; /* the caller's to free */
     int count;
-    bool one_sum; /* is written, so that a row needs only one number */
 };
 
-MUST_CHECK bool weights_read(struct weights *weights, const char *path, bool one_sum);
+/* The file must give C1 and C3 as far as they are needed. One that is not needed may be 0. */
+MUST_CHECK bool weights_read(struct weights *weights, const char *path, bool needs_c1,
+                             bool needs_c3);
 
 #endif
