@@ -6,6 +6,11 @@
  *
  * The window W is the first at which exp(-W / tau) < tau / sqrt(W N), with
  * tau = S / ln((2 tau_int + 1) / (2 tau_int - 1)). As in pyerrors, tau_int(W) is at least 1/2.
+ *
+ * Where replicas are too short to hold that window, the scatter of their means gives the error.
+ * With the sum D_r of the d_i of a replica of length N_r,
+ *
+ *     error^2 = sum over r of D_r^2 / (N (N - N_r))
  */
 #ifndef LIB_SCALE_GAMMA_H
 #define LIB_SCALE_GAMMA_H
@@ -17,7 +22,8 @@
 /* NaN for what is not known, such as the error of a single configuration. */
 struct estimate {
     double value, error, error_of_error;
-    double tau_int, tau_int_error, window; /* in slots */
+    double tau_int, tau_int_error,
+        window; /* in slots; no window if the replicas' scatter is used */
 };
 
 struct estimate unknown_estimate(void);
