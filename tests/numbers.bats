@@ -42,7 +42,6 @@ stamped() {
     qcd-scale -q --json --first 10 --replicas file a.tsv b.tsv >apart
     qcd-wflow --time 2 --table - a/* b/* >both.tsv
     refused 1 'use --replicas name' qcd-scale both.tsv
-    refused 1 'a run of its own' qcd-scale --replicas name <(sed 's/[.]ildg/_b5.4/' both.tsv)
     qcd-scale -q --json --first 10 --replicas name both.tsv >together
     [[ $(jq .configurations together) == 6 ]]
     cmp apart together

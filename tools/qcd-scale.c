@@ -1,6 +1,10 @@
 #include "lib/cli/options.h"
 #include "lib/scale/notation.h"
+#include "lib/scale/read.h"
 #include "lib/scale/scale.h"
+
+#include <string.h>
+#include <unistd.h>
 
 static struct scale_request request = {
     .arrangement = {.rule = REPLICA_SINGLE},
@@ -25,6 +29,7 @@ static const struct cli_option options[] = {
      "what the configurations of one run share"},
     {"first", "CFG", parse_index, &request.arrangement.first, "leave out lower numbers"},
     {"skip", "N", parse_index, &request.arrangement.skip, "leave out the first N of each replica"},
+    {"mixed", NULL, parse_flag, &request.mixed, "only warn if the tables are not one ensemble"},
     {"sqrt-t0-fm", "X", parse_length, &request.analysis.sqrt_t0,
      "physical sqrt(t0), for the lattice spacing"},
     {"w0-fm", "X", parse_length, &request.analysis.w0, "physical w0, for the same"},
@@ -51,14 +56,46 @@ static void check_request(void)
     if (request.ms_dat && (request.json || request.plot || lengths > 0 || analysis->reference > 0 ||
                            analysis->charge_time >= 0 || analysis->window_factor > 0 ||
                            request.arrangement.rule != REPLICA_SINGLE))
-        usage_error("--ms-dat only exports one replica; it takes --first, --skip and --improved");
+        usage_error(
+            "--ms-dat only exports one replica; it takes --first, --skip, --mixed and --improved");
     if (analysis->window_factor == 0)
         analysis->window_factor = DEFAULT_WINDOW_FACTOR;
+}
+
+/* `--plot *.tsv` would take the first table for the plot's name. */
+static void protect_tables(const struct settings *settings, const char *path)
+{
+    if (!path || is_standard_output(path))
+        return;
+    bool is_input = false;
+    for (int i = 0; i < settings->input_count; i++) {
+        const char *input = settings->inputs[i];
+        is_input |= same_file(path, strcmp(input, "-") == 0 ? "/dev/stdin" : input);
+    }
+    if (is_input || holds_table(path))
+        usage_error("%s is %s, and is not replaced; name another file", path,
+                    is_input ? "an input" : "a flow table");
+}
+
+static void check_destinations(const struct settings *settings)
+{
+    const char *const texts[] = {request.plot, scale_prints_report(&request) ? "-" : NULL};
+    check_outputs(settings, false, texts, COUNT_OF(texts));
+    const char *ending = request.plot ? strrchr(request.plot, '.') : NULL;
+    if (ending && choice_index("png|pdf|jpg|jpeg|eps|ps", ending + 1) >= 0)
+        usage_error("--plot writes SVG, not %s", ending + 1);
+    protect_tables(settings, request.plot);
+    protect_tables(settings, request.ms_dat);
+    if (request.ms_dat && is_standard_output(request.ms_dat) && isatty(STDOUT_FILENO))
+        usage_error("will not write a .ms.dat file to the terminal; name a file or use a pipe");
 }
 
 int main(int argc, char **argv)
 {
     const struct settings settings = parse_command_line(&tool, argc, argv);
     check_request();
-    return exit_status(scale_run(&settings, &request));
+    check_destinations(&settings);
+    request.inputs = settings.inputs;
+    request.input_count = settings.input_count;
+    return exit_status(scale_run(&request));
 }

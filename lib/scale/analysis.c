@@ -134,6 +134,48 @@ static void derive_results(struct analysis *analysis, const struct analysis_requ
         results[RESULT_SPACING] = spacing_from(analysis, w0_squared, request->w0);
 }
 
+static struct estimate t0_of_replica(const struct analysis *analysis, size_t replica,
+                                     double *deviations)
+{
+    const struct ensemble *whole = analysis->ensemble;
+    const size_t start = analysis->chains.starts[replica];
+    const struct ensemble part = {whole->setup, whole->members + start,
+                                  analysis->chains.starts[replica + 1] - start};
+    double t0 = 0;
+    if (!find_crossing(&part, QUANTITY_T2E, analysis->reference, &t0, deviations))
+        return unknown_estimate();
+    struct chains chain = chains_of(&part);
+    const struct estimate estimate = gamma_method(&chain, t0, deviations, analysis->window_factor);
+    chains_free(&chain);
+    return estimate;
+}
+
+static void compare_replicas(struct analysis *analysis, struct observable t0)
+{
+    const struct chains *chains = &analysis->chains;
+    struct observable within = {0, must(calloc(chains->count, sizeof(double)))};
+    analysis->replica_t0 = must(calloc(chains->replicas, sizeof *analysis->replica_t0));
+    double between = 0;
+    for (size_t replica = 0; replica < chains->replicas; replica++) {
+        const size_t start = chains->starts[replica], end = chains->starts[replica + 1];
+        analysis->replica_t0[replica] = t0_of_replica(analysis, replica, within.deviations + start);
+        double mean = 0;
+        for (size_t i = start; i < end; i++)
+            mean += t0.deviations[i] / (double)(end - start);
+        for (size_t i = start; i < end; i++)
+            within.deviations[i] = t0.deviations[i] - mean;
+        between += (double)(end - start) * mean * mean;
+    }
+    /* N error^2 is the variance of a replica's mean times its length, apart from the share that
+     * subtracting each one's own mean takes from the window's 2 W + 1 terms. */
+    const struct estimate estimate = estimate_of(analysis, within);
+    const double count = (double)chains->count;
+    const double share = (2 * estimate.window + 1) * (double)chains->replicas / count;
+    analysis->replica_chi_squared =
+        between * (1 - share) / (count * estimate.error * estimate.error);
+    free(within.deviations);
+}
+
 bool analyse(struct analysis *analysis, const struct ensemble *ensemble,
              const struct analysis_request *request)
 {
@@ -150,6 +192,8 @@ bool analyse(struct analysis *analysis, const struct ensemble *ensemble,
     const bool found = find_primaries(analysis, request, &primaries);
     if (found)
         derive_results(analysis, request, &primaries);
+    if (found && analysis->chains.replicas > 1)
+        compare_replicas(analysis, primaries.t0);
     free(space);
     return found;
 }
@@ -167,5 +211,6 @@ void analysis_free(struct analysis *analysis)
         free(analysis->warnings[i]);
     free(analysis->warnings);
     free(analysis->charges);
+    free(analysis->replica_t0);
     chains_free(&analysis->chains);
 }

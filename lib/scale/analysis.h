@@ -46,7 +46,9 @@ struct analysis {
     struct chains chains;
     double reference, charge_time, window_factor;
     struct estimate results[RESULTS];
-    double *charges; /* each member's */
+    double *charges;             /* each member's */
+    struct estimate *replica_t0; /* from each replica alone; NULL if there is only one */
+    double replica_chi_squared; /* of their scatter, against the fluctuations within them; or NaN */
     char **warnings;
     int warning_count;
 };

@@ -1,79 +1,46 @@
 #include "lib/scale/arrange.h"
 
 #include "lib/base/input.h"
-#include "lib/format/metadata.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define DIGITS "0123456789"
-#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
-
-/* The name with a star for its number: the first digits that cannot change without changing it. */
-static char *without_number(const char *path)
-{
-    int64_t number = 0, changed = 0;
-    const bool numbered = number_in_name(path, &number);
-    for (const char *at = base_name(path); numbered && *(at += strcspn(at, DIGITS));
-         at += strspn(at, DIGITS)) {
-        const int before = (int)(at - path);
-        const char *after = at + strspn(at, DIGITS);
-        char *probe = formatted("%.*s%d%s", before, path, !number, after);
-        const bool is_number = number_in_name(probe, &changed) && changed != number;
-        free(probe);
-        if (is_number)
-            return formatted("%.*s*%s", before, path, after);
-    }
-    return copy_of(path);
-}
-
-static char *replica_of(const struct configuration *member, enum replica_rule rule)
-{
-    if (rule == REPLICA_NAME)
-        return without_number(member->field);
-    if (rule == REPLICA_DIRECTORY)
-        return formatted("%.*s*", (int)(base_name(member->table) - member->table), member->table);
-    return copy_of(rule == REPLICA_FILE ? member->table : "");
-}
-
 static int by_place(const void *first, const void *second)
 {
     const struct configuration *a = first, *b = second;
-    const int keys[] = {strverscmp(a->replica, b->replica), COMPARE(a->number, b->number),
-                        COMPARE(flow_start(a), flow_start(b)), strverscmp(a->table, b->table),
-                        COMPARE(a->line, b->line)};
+    const int keys[] = {strverscmp(a->replica, b->replica),    COMPARE(a->number, b->number),
+                        COMPARE(flow_start(a), flow_start(b)), COMPARE(flow_end(a), flow_end(b)),
+                        strverscmp(a->table, b->table),        COMPARE(a->line, b->line)};
     for (size_t k = 0; k < COUNT_OF(keys); k++)
         if (keys[k] != 0)
             return keys[k];
     return 0;
 }
 
-bool starts_replica(const struct ensemble *ensemble, size_t index)
-{
-    return index == 0 ||
-           strcmp(ensemble->members[index].replica, ensemble->members[index - 1].replica) != 0;
-}
-
-/* The energies at the joint show that it is the same field, even if it was saved as floats. */
+/* The energies at the joint show that it is the same field, even if it was saved as floats. At
+ * t = 0, where t^2 E vanishes, the plaquettes do. */
 static bool resumes(const struct configuration *earlier, const struct configuration *later)
 {
+    const double tolerance = 1e-4;
     size_t joint = earlier->count - 1;
     while (joint > 0 && earlier->points[joint - 1].time == flow_end(earlier))
         joint--;
     const double energy = earlier->points[joint].values[0];
-    return flow_start(later) == flow_end(earlier) && flow_end(later) > flow_end(earlier) &&
-           fabs(later->points[0].values[0] - energy) <= 1e-4 * fabs(energy);
+    return flow_start(later) == flow_end(earlier) &&
+           fabs(later->points[0].values[0] - energy) <= tolerance * fabs(energy) &&
+           !(joint == 0 && fabs(later->plaquette - earlier->plaquette) > tolerance);
 }
 
 static bool join(struct configuration *earlier, struct configuration *later)
 {
     if (!resumes(earlier, later)) {
         record_failure("at line %ld is a duplicate of that in %.200s, line %ld, and does not "
-                       "resume its flow; for separate runs use --replicas, and for files that all "
-                       "store one number qcd-wflow --cfg-from name",
-                       later->line, earlier->table, earlier->line);
+                       "resume its flow; for separate runs use --replicas %s, and for other "
+                       "numbers qcd-wflow --cfg-from",
+                       later->line, earlier->table, earlier->line,
+                       later->table == earlier->table ? "name" : "file or directory");
         return configuration_fail(later);
     }
     for (size_t i = 0; i < later->count; i++)
@@ -163,7 +130,7 @@ size_t count_twins(const struct ensemble *ensemble, const struct configuration *
     return twins;
 }
 
-/* qcd-wflow gives a file that is named twice two numbers. */
+/* A file that is named twice gets two numbers if they are places. */
 static bool check_files(const struct ensemble *ensemble)
 {
     const struct configuration *pair[2];
@@ -175,26 +142,42 @@ static bool check_files(const struct ensemble *ensemble)
     return configuration_fail(pair[1]);
 }
 
-/* One run of qcd-wflow repeats no number, so it has replaced those of later replicas. If only one
- * number repeats, that was a placeholder. */
-static bool restore_numbers(struct ensemble *ensemble, enum replica_rule rule)
+/* qcd-wflow 0.1.0 replaced a number that came again. If only one did, that was a placeholder, and
+ * what replaced it says little of the order. */
+static void restore_numbers(struct ensemble *ensemble)
 {
-    const struct configuration *first = NULL, *second = NULL;
-    for (size_t i = 0; i < ensemble->count && !second; i++) {
-        const struct configuration *member = &ensemble->members[i];
-        if (member->repeats >= 0 && (!first || member->repeats != first->repeats))
-            *(first ? &second : &first) = member;
+    int64_t repeated = -1;
+    bool several = false;
+    for (size_t i = 0; i < ensemble->count; i++) {
+        const int64_t own = ensemble->members[i].origin.repeats;
+        several |= own >= 0 && repeated >= 0 && own != repeated;
+        repeated = own >= 0 ? own : repeated;
     }
-    if (second && rule != REPLICA_NAME) {
-        record_failure("has the same number as another, %" PRId64
-                       ", so it is a duplicate; for separate runs use --replicas name",
-                       first->repeats);
-        return configuration_fail(first);
+    for (size_t i = 0; i < ensemble->count; i++) {
+        struct configuration *member = &ensemble->members[i];
+        if (member->origin.repeats >= 0 && several)
+            member->number = member->origin.repeats;
+        else if (member->origin.repeats >= 0)
+            member->origin.numbered_by_place = true;
     }
-    for (size_t i = 0; second && i < ensemble->count; i++)
-        if (ensemble->members[i].repeats >= 0)
-            ensemble->members[i].number = ensemble->members[i].repeats;
-    return true;
+}
+
+const struct configuration *numbered_by_place(const struct ensemble *ensemble)
+{
+    for (size_t i = 0; i < ensemble->count; i++)
+        if (ensemble->members[i].origin.numbered_by_place)
+            return &ensemble->members[i];
+    return NULL;
+}
+
+static bool check_order(const struct ensemble *ensemble, const struct arrangement *arrangement)
+{
+    const struct configuration *member = numbered_by_place(ensemble);
+    if (!member || (arrangement->first == 0 && arrangement->skip == 0))
+        return true;
+    record_failure("is numbered by its place in a stream, so --first and --skip cannot tell which "
+                   "came first; take the numbers from the names with qcd-wflow --cfg-from");
+    return configuration_fail(member);
 }
 
 static bool check_replicas(const struct ensemble *ensemble)
@@ -210,11 +193,9 @@ static bool check_replicas(const struct ensemble *ensemble)
 
 bool ensemble_arrange(struct ensemble *ensemble, const struct arrangement *arrangement)
 {
-    if (!restore_numbers(ensemble, arrangement->rule))
-        return false;
-    for (size_t i = 0; i < ensemble->count; i++)
-        ensemble->members[i].replica = replica_of(&ensemble->members[i], arrangement->rule);
+    restore_numbers(ensemble);
+    name_replicas(ensemble, arrangement->rule);
     qsort(ensemble->members, ensemble->count, sizeof *ensemble->members, by_place);
-    return join_flows(ensemble) && check_replicas(ensemble) && cut(ensemble, arrangement) &&
-           check_files(ensemble);
+    return join_flows(ensemble) && check_replicas(ensemble) && check_order(ensemble, arrangement) &&
+           cut(ensemble, arrangement) && check_files(ensemble);
 }

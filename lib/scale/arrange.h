@@ -2,12 +2,7 @@
 #ifndef LIB_SCALE_ARRANGE_H
 #define LIB_SCALE_ARRANGE_H
 
-#include "lib/scale/ensemble.h"
-
-/* What the members of a replica share: the table's file, the table's directory, or the name of
- * the field's file apart from its number. */
-#define REPLICA_NAMES "file|directory|name"
-enum replica_rule { REPLICA_FILE, REPLICA_DIRECTORY, REPLICA_NAME, REPLICA_SINGLE };
+#include "lib/scale/replicas.h"
 
 struct arrangement {
     enum replica_rule rule;
@@ -19,8 +14,8 @@ struct arrangement {
  * makes the thermalisation cut. At least one member of each replica is left. */
 MUST_CHECK bool ensemble_arrange(struct ensemble *ensemble, const struct arrangement *arrangement);
 
-/* Of an arranged ensemble. */
-bool starts_replica(const struct ensemble *ensemble, size_t index);
+/* The first member whose number is only its place in a stream, or NULL. */
+const struct configuration *numbered_by_place(const struct ensemble *ensemble);
 
 /* How many members have exactly the measurements of an earlier one, and one such pair, which is of
  * one field's file if any is. */

@@ -1,7 +1,5 @@
 #include "lib/scale/chains.h"
 
-#include "lib/scale/arrange.h"
-
 #include <stdlib.h>
 
 static int64_t common_divisor(int64_t a, int64_t b)

@@ -3,6 +3,7 @@
 #include "lib/scale/curve.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 static const char *const curve_names[] = {"t2E", "W"}, *const scale_names[] = {"t0", "w0"};
 
@@ -21,33 +22,55 @@ static double continued_mean(const struct ensemble *ensemble, enum quantity quan
     return sum / (double)ensemble->count;
 }
 
-static bool fail_too_short(const struct ensemble *ensemble, enum quantity quantity,
-                           double reference)
+/* When the continued mean gets there, or infinity if that is after `latest`. */
+static double time_needed(const struct ensemble *ensemble, enum quantity quantity, double reference,
+                          double latest)
 {
-    enum { MOST_TRIALS = 40 };
-    const double growth = 1.15, safety = 1.25;
-    const struct configuration *shortest = first_to_end(ensemble);
-    const double end = flow_end(shortest);
-    record_failure("ends at t = %g, where the mean %s is %.4g and has not reached %g, so %s is not "
-                   "bracketed",
-                   end, curve_names[quantity], curve_mean(ensemble, quantity, end, NULL), reference,
-                   scale_names[quantity]);
-    double needed = fmax(end, 0.1);
-    int trial = 0;
-    for (; trial < MOST_TRIALS && continued_mean(ensemble, quantity, needed) < reference; trial++)
-        needed *= growth;
+    const double growth = 1.15;
+    double time = fmax(flow_end(first_to_end(ensemble)), 0.1);
+    while (time <= latest && continued_mean(ensemble, quantity, time) < reference)
+        time *= growth;
+    return time <= latest ? time : INFINITY;
+}
+
+/* The flow has smoothed the whole box when sqrt(8 t) reaches L. For the caller to free. */
+static char *advice_on_flow(const struct ensemble *ensemble, enum quantity quantity,
+                            double reference)
+{
+    const double safety = 1.25, too_early_to_tell = 0.25;
+    const struct setup *setup = &ensemble->setup;
+    const int extent = setup_shortest_extent(setup);
+    const double latest = (double)extent * extent / 8;
+    const double needed = time_needed(ensemble, quantity, reference, latest);
+    if (isinf(needed) &&
+        setup_radius_over_extent(setup, flow_end(first_to_end(ensemble))) < too_early_to_tell)
+        return formatted("the flow is too short to tell whether this box holds the scale, which "
+                         "qcd-wflow --until %s finds out",
+                         scale_names[quantity]);
+    if (isinf(needed))
+        return formatted(
+            "the scale cannot be reached in this box: at this rate sqrt(8 t) would "
+            "exceed the shortest extent, %d, so it takes a larger lattice or a lower --ref",
+            extent);
     size_t too_short = 0;
     for (size_t i = 0; i < ensemble->count; i++)
         too_short += flow_end(&ensemble->members[i]) < needed;
-    if (trial < MOST_TRIALS)
-        record_failure("%s; qcd-wflow --time %g, counted from t = 0, should do (%zu of %zu "
-                       "configurations need it)",
-                       last_failure().text, ceil(10 * safety * needed) / 10, too_short,
-                       ensemble->count);
-    else
-        record_failure("%s; it is not rising towards that, so try a much longer qcd-wflow --time, "
-                       "or a lower --ref",
-                       last_failure().text);
+    return formatted("qcd-wflow --time %g, counted from t = 0, should do (%zu of %zu "
+                     "configurations need it)",
+                     fmin(ceil(10 * safety * needed) / 10, latest), too_short, ensemble->count);
+}
+
+static bool fail_too_short(const struct ensemble *ensemble, enum quantity quantity,
+                           double reference)
+{
+    const struct configuration *shortest = first_to_end(ensemble);
+    const double end = flow_end(shortest);
+    char *advice = advice_on_flow(ensemble, quantity, reference);
+    record_failure("ends at t = %g, where the mean %s is %.4g and has not reached %g, so %s is not "
+                   "bracketed; %s",
+                   end, curve_names[quantity], curve_mean(ensemble, quantity, end, NULL), reference,
+                   scale_names[quantity], advice);
+    free(advice);
     return configuration_fail(shortest);
 }
 

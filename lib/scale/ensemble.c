@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The array doubles whenever its length is a power of two, so no capacity has to be kept. */
 static void *with_room(void *array, size_t count, size_t item_bytes)
@@ -20,6 +21,12 @@ void configuration_add(struct configuration *configuration, struct point point)
 {
     configuration->points = with_room(configuration->points, configuration->count, sizeof point);
     configuration->points[configuration->count++] = point;
+}
+
+bool starts_replica(const struct ensemble *ensemble, size_t index)
+{
+    return index == 0 ||
+           strcmp(ensemble->members[index].replica, ensemble->members[index - 1].replica) != 0;
 }
 
 const struct configuration *last_to_start(const struct ensemble *ensemble)
@@ -50,6 +57,7 @@ bool configuration_fail(const struct configuration *configuration)
 
 void configuration_free(struct configuration *configuration)
 {
+    free(configuration->origin.smearing);
     free(configuration->field);
     free(configuration->replica);
     free(configuration->points);

@@ -14,7 +14,8 @@ struct point {
 
 struct configuration {
     int64_t number;
-    int64_t repeats;      /* its own number, if qcd-wflow had to give it another; or -1 */
+    struct origin origin;
+    double plaquette;     /* at its first row, or NaN */
     const char *table;    /* the name of the input that holds its first row, */
     long line;            /* and where */
     char *field;          /* the name of the field's file, or "" */
@@ -22,6 +23,8 @@ struct configuration {
     struct point *points; /* at least one, by rising time */
     size_t count;
 };
+
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 struct ensemble {
     struct setup setup;
@@ -42,6 +45,9 @@ static inline double flow_end(const struct configuration *configuration)
 {
     return configuration->points[configuration->count - 1].time;
 }
+
+/* Of an arranged ensemble. */
+bool starts_replica(const struct ensemble *ensemble, size_t index);
 
 /* These two bound the flow times that all members share. */
 const struct configuration *last_to_start(const struct ensemble *ensemble);

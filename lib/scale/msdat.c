@@ -6,6 +6,9 @@
 #include <math.h>
 #include <string.h>
 
+/* openQCD counts time as the first direction, and we as the last. */
+#define CHARGE_SIGN (-1)
+
 struct grid {
     size_t slices, times;
     double step;
@@ -82,7 +85,8 @@ static bool put_member(struct output *output, const struct configuration *member
     bool written = put_integer(output, (size_t)member->number);
     for (int array = SLICE_PLAQUETTE_ENERGY; array <= SLICE_CHARGE; array++)
         for (size_t row = 0; written && row < rows; row++)
-            written = put_double(output, member->points[row].values[array]);
+            written = put_double(output, (array == SLICE_CHARGE ? CHARGE_SIGN : 1) *
+                                             member->points[row].values[array]);
     return written;
 }
 

@@ -2,7 +2,8 @@
  *
  * It is little-endian without padding: int32 dn, nn and tmax and a double eps, for the flow times
  * k dn eps with k = 0..nn. Each configuration then has an int32 number and three arrays of doubles
- * [nn + 1][tmax]: the plaquette energy, the clover energy and the charge of each time slice.
+ * [nn + 1][tmax]: the plaquette energy, the clover energy and the charge of each time slice. The
+ * charge has openQCD's sign, which is opposite to that of our tables.
  */
 #ifndef LIB_SCALE_MSDAT_H
 #define LIB_SCALE_MSDAT_H

@@ -20,7 +20,8 @@ struct reading {
     int width;       /* of the table; 0 before the first header */
     bool unfinished; /* "# end" is still to come */
     bool has_setup;
-    int64_t repeats;
+    struct origin origin;          /* from the latest "# field" */
+    int plaquette_place;           /* or -1 */
     char *field;                   /* from the latest "# input" */
     bool awaits_rows;              /* of that field */
     struct configuration *current; /* NULL between two */
@@ -57,6 +58,7 @@ static bool take_header(struct reading *reading)
         if (place_of(rows, name, reading->places[k] + 1) >= 0)
             return fail("the table has two columns named %s", name);
     }
+    reading->plaquette_place = place_of(rows, "plaq", 0);
     reading->width = rows->count;
     reading->unfinished = true;
     reading->has_setup = false;
@@ -67,12 +69,12 @@ static bool take_setup(struct reading *reading)
 {
     struct ensemble *ensemble = reading->ensemble;
     struct setup setup;
-    if (!setup_parse(&setup, reading->rows->cells, reading->rows->count))
+    free(reading->origin.smearing);
+    reading->origin.smearing = NULL;
+    if (!setup_parse(&setup, reading->rows->comment) ||
+        !origin_parse(&reading->origin, reading->rows->comment))
         return false;
     reading->has_setup = true;
-    const char *repeats = setup_value(reading->rows->cells, reading->rows->count, "repeats", "-1");
-    if (!parse_integer(repeats, &reading->repeats))
-        return fail("'repeats=%.32s' does not give a number", repeats);
     if (ensemble->count == 0)
         ensemble->setup = setup;
     if (setup_equal(&setup, &ensemble->setup))
@@ -97,21 +99,38 @@ static bool change_field(struct reading *reading, const char *next)
     return true;
 }
 
+/* "field", and then a word with "=". */
+static bool is_field_line(const char *comment)
+{
+    comment += strspn(comment, CELL_SEPARATORS);
+    if (strncasecmp(comment, "field", strlen("field")) != 0)
+        return false;
+    const char *rest = comment + strlen("field"), *word = rest + strspn(rest, CELL_SEPARATORS);
+    return word > rest && word[strcspn(word, "=" CELL_SEPARATORS)] == '=';
+}
+
 static bool take_comment(struct reading *reading)
 {
     struct rows *rows = reading->rows;
     const size_t keyword = strlen("input ");
     if (reading->width > 0 && strncasecmp(rows->comment, "input ", keyword) == 0)
         return change_field(reading, rows->comment + keyword);
+    if (is_field_line(rows->comment))
+        return take_setup(reading);
     if (!rows_split_comment(rows, false))
         return true; /* so many words are somebody's remark */
     if (is_header(rows))
         return take_header(reading);
     if (rows->count == 1 && strcasecmp(rows->cells[0], "end") == 0)
         return change_field(reading, NULL);
-    if (rows->count > 1 && strcasecmp(rows->cells[0], "field") == 0 && strchr(rows->cells[1], '='))
-        return take_setup(reading);
     return true;
+}
+
+static bool read_cell(const struct rows *rows, int place, const char *name, double *value)
+{
+    /* No flow gets near the bound, and squares and their sums stay finite below it. */
+    return (rows_number(rows, place, value) && fabs(*value) <= 1e30) ||
+           fail("'%.40s' in column %s is not a usable number", rows->cells[place], name);
 }
 
 static bool read_cells(const struct reading *reading, int64_t *number, struct point *point)
@@ -127,13 +146,33 @@ static bool read_cells(const struct reading *reading, int64_t *number, struct po
         return fail("'%.40s' in column cfg is not a plain whole number from 0 up",
                     rows->cells[reading->places[COLUMN_CFG]]);
     for (int k = COLUMN_TIME; k < COLUMNS && reading->names[k]; k++) {
-        /* No flow gets near the bound, and squares and their sums stay finite below it. */
         double *value = k == COLUMN_TIME ? &point->time : &point->values[k - COLUMN_VALUES];
-        if (!rows_number(rows, reading->places[k], value) || fabs(*value) > 1e30)
-            return fail("'%.40s' in column %s is not a usable number",
-                        rows->cells[reading->places[k]], reading->names[k]);
+        if (!read_cell(rows, reading->places[k], reading->names[k], value))
+            return false;
     }
     return point->time >= 0 || fail("the flow time is negative");
+}
+
+static bool start_configuration(struct reading *reading, int64_t number)
+{
+    struct configuration *member = reading->current = ensemble_add(reading->ensemble);
+    *member = (struct configuration){.number = number,
+                                     .origin = reading->origin,
+                                     .plaquette = NAN,
+                                     .table = reading->rows->name,
+                                     .line = reading->rows->line,
+                                     .field = copy_of(reading->field)};
+    member->origin.smearing = copy_of(reading->origin.smearing);
+    return reading->plaquette_place < 0 ||
+           read_cell(reading->rows, reading->plaquette_place, "plaq", &member->plaquette);
+}
+
+static void add_slice_to_plaquette(struct configuration *member, const struct setup *setup,
+                                   const struct point *slice)
+{
+    const double sites = (double)setup->dims[0] * setup->dims[1] * setup->dims[2] * setup->dims[3];
+    member->plaquette = (member->count == 1 ? 1 : member->plaquette) -
+                        slice->values[SLICE_PLAQUETTE_ENERGY] / (12 * setup->colors * sites);
 }
 
 static bool take_row(struct reading *reading)
@@ -146,12 +185,8 @@ static bool take_row(struct reading *reading)
         return fail("no '# field' line gives the lattice of this row; keep the table's # lines, "
                     "in their places");
     if (!reading->current || reading->current->number != number) {
-        reading->current = ensemble_add(reading->ensemble);
-        *reading->current = (struct configuration){.number = number,
-                                                   .repeats = reading->repeats,
-                                                   .table = reading->rows->name,
-                                                   .line = reading->rows->line,
-                                                   .field = copy_of(reading->field)};
+        if (!start_configuration(reading, number))
+            return false;
     } else if (point.time < flow_end(reading->current) ||
                (point.time == flow_end(reading->current) && !reading->slices)) {
         return fail("t = %g follows t = %g in configuration %" PRId64
@@ -159,6 +194,8 @@ static bool take_row(struct reading *reading)
                     point.time, flow_end(reading->current), number);
     }
     configuration_add(reading->current, point);
+    if (reading->slices && point.time == flow_start(reading->current))
+        add_slice_to_plaquette(reading->current, &reading->ensemble->setup, &point);
     reading->unfinished = true;
     reading->awaits_rows = false;
     return true;
@@ -220,6 +257,7 @@ bool ensemble_read(struct ensemble *ensemble, const char *path, struct columns_w
                               .field = copy_of("")};
     const bool valid = read_lines(&reading) || fail_in(rows->name);
     free(reading.field);
+    free(reading.origin.smearing);
     rows_close(rows);
     return valid;
 }

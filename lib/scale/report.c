@@ -28,15 +28,20 @@ static void add_ensemble(struct facts *facts, const struct analysis *analysis, c
     facts_add_real(facts, "charge_time", analysis->charge_time);
 }
 
+static void add_estimate(struct facts *facts, const struct estimate *estimate)
+{
+    facts_add_real(facts, "value", estimate->value);
+    facts_add_real(facts, "error", estimate->error);
+    facts_add_real(facts, "error_of_error", estimate->error_of_error);
+    facts_add_real(facts, "tau_int", estimate->tau_int);
+    facts_add_real(facts, "tau_int_error", estimate->tau_int_error);
+    facts_add_real(facts, "window", estimate->window);
+}
+
 static void add_object(struct facts *facts, const char *key, const struct estimate *estimate)
 {
     struct facts inner = {.json = true};
-    facts_add_real(&inner, "value", estimate->value);
-    facts_add_real(&inner, "error", estimate->error);
-    facts_add_real(&inner, "error_of_error", estimate->error_of_error);
-    facts_add_real(&inner, "tau_int", estimate->tau_int);
-    facts_add_real(&inner, "tau_int_error", estimate->tau_int_error);
-    facts_add_real(&inner, "window", estimate->window);
+    add_estimate(&inner, estimate);
     facts_add_object(facts, key, &inner);
 }
 
@@ -48,6 +53,37 @@ static void add_line(struct facts *facts, const char *label, const struct estima
                with_error(estimate->tau_int, estimate->tau_int_error).text);
     facts_add_text(facts, label, isnan(estimate->value) ? "not reached" : text);
     free(text);
+}
+
+static void add_replica_lines(struct facts *facts, const struct analysis *analysis)
+{
+    const struct chains *chains = &analysis->chains;
+    facts_add_gap(facts);
+    for (size_t i = 0; i < chains->replicas; i++) {
+        const struct estimate *t0 = &analysis->replica_t0[i];
+        char *text = formatted(
+            "%-19s %s", isnan(t0->value) ? "not reached" : with_error(t0->value, t0->error).text,
+            analysis->ensemble->members[chains->starts[i]].replica);
+        facts_add_text(facts, i == 0 ? "t0/a^2 by replica" : "", text);
+        free(text);
+    }
+}
+
+static void add_replica_objects(struct facts *facts, const struct analysis *analysis)
+{
+    const struct chains *chains = &analysis->chains;
+    fputs(", \"replica_t0\": [", facts->stream);
+    for (size_t i = 0; i < chains->replicas; i++) {
+        struct facts inner = {.json = true};
+        facts_add_text(&inner, "first_input", analysis->ensemble->members[chains->starts[i]].field);
+        facts_add_integer(&inner, "configurations",
+                          (int64_t)(chains->starts[i + 1] - chains->starts[i]));
+        add_estimate(&inner, &analysis->replica_t0[i]);
+        char *object = facts_finish(&inner);
+        fprintf(facts->stream, "%s%.*s", i > 0 ? ", " : "", (int)strcspn(object, "\n"), object);
+        free(object);
+    }
+    fputc(']', facts->stream);
 }
 
 char *report_of(const struct analysis *analysis, const char *charge, bool json)
@@ -64,6 +100,12 @@ char *report_of(const struct analysis *analysis, const char *charge, bool json)
         else
             add_line(&facts, result_names[i].label, estimate);
     }
+    const double radius =
+        setup_radius_over_extent(&analysis->ensemble->setup, analysis->results[RESULT_T0].value);
+    facts_add_real(&facts, json ? "radius_over_extent" : "sqrt(8 t0) / L",
+                   json ? radius : round(1000 * radius) / 1000);
+    if (analysis->replica_t0)
+        (json ? add_replica_objects : add_replica_lines)(&facts, analysis);
     if (json)
         facts_add_list(&facts, "warnings", analysis->warnings, analysis->warning_count);
     return facts_finish(&facts);

@@ -4,16 +4,21 @@
 
 #include "lib/scale/analysis.h"
 #include "lib/scale/arrange.h"
-#include "lib/stream/settings.h"
 
 struct scale_request {
+    char **inputs;
+    int input_count;
     struct arrangement arrangement;
     struct analysis_request analysis;
     bool improved, json;
+    bool mixed;         /* only warn if the configurations are not one ensemble */
     const char *plot;   /* or NULL */
     const char *ms_dat; /* if not NULL, the export takes the place of the analysis */
 };
 
-MUST_CHECK bool scale_run(const struct settings *settings, const struct scale_request *request);
+/* Whether the report goes to standard output. */
+bool scale_prints_report(const struct scale_request *request);
+
+MUST_CHECK bool scale_run(const struct scale_request *request);
 
 #endif

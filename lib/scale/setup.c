@@ -1,19 +1,39 @@
 #include "lib/scale/setup.h"
 
+#include "lib/base/rows.h"
 #include "lib/format/field.h"
 
+#include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-const char *setup_value(char *const *words, int count, const char *key, const char *otherwise)
+/* What follows "key=" up to one of `ends`, or NULL. */
+static const char *find_value(const char *line, const char *key, const char *ends, int *length)
 {
-    const size_t length = strlen(key);
-    for (int i = 0; i < count; i++)
-        if (strncasecmp(words[i], key, length) == 0 && words[i][length] == '=')
-            return words[i] + length + 1;
-    return otherwise;
+    for (const char *at = line; *(at += strspn(at, CELL_SEPARATORS));
+         at += strcspn(at, CELL_SEPARATORS))
+        if (strncasecmp(at, key, strlen(key)) == 0 && at[strlen(key)] == '=') {
+            at += strlen(key) + 1;
+            *length = (int)strcspn(at, ends);
+            return at;
+        }
+    return NULL;
+}
+
+/* A spreadsheet may have put commas between the words, or in the place of decimal points. */
+static struct short_text value_of(const char *line, const char *key, const char *otherwise)
+{
+    int length = 0;
+    const char *found = find_value(line, key, " \t\";", &length);
+    struct short_text value;
+    snprintf(value.text, sizeof value.text, "%.*s", found ? length : (int)strlen(otherwise),
+             found ? found : otherwise);
+    for (char *comma; (comma = strchr(value.text, ','));)
+        *comma = isdigit((unsigned char)comma[1]) ? '.' : '\0';
+    return value;
 }
 
 static bool parse_dims(int dims[4], const char *text)
@@ -42,31 +62,56 @@ static bool fail_value(const char *key)
     return fail("the '# field' line has no valid %s=", key);
 }
 
-bool setup_parse(struct setup *setup, char *const *words, int count)
+bool setup_parse(struct setup *setup, const char *line)
 {
-    const int boundary =
-        choice_index("periodic|open", setup_value(words, count, "boundary", "periodic"));
+    const int boundary = choice_index("periodic|open", value_of(line, "boundary", "periodic").text);
     *setup = (struct setup){.open_boundary = boundary == 1};
     snprintf(setup->action.text, sizeof setup->action.text, "%.20s",
-             setup_value(words, count, "action", "wilson"));
+             value_of(line, "action", "wilson").text);
     double anisotropy = 0;
-    if (!parse_dims(setup->dims, setup_value(words, count, "lattice", "")))
+    if (!parse_dims(setup->dims, value_of(line, "lattice", "").text))
         return fail_value("lattice");
-    if (!parse_between(&setup->colors, setup_value(words, count, "colors", ""), 2, COLOR_LIMIT))
+    if (!parse_between(&setup->colors, value_of(line, "colors", "").text, 2, COLOR_LIMIT))
         return fail_value("colors");
-    if (!parse_real(setup_value(words, count, "c1", "0"), &setup->c1))
+    if (!parse_real(value_of(line, "c1", "0").text, &setup->c1))
         return fail_value("c1");
-    if (!parse_real(setup_value(words, count, "anisotropy", "1"), &anisotropy))
+    if (!parse_real(value_of(line, "anisotropy", "1").text, &anisotropy))
         return fail_value("anisotropy");
     if (boundary < 0)
         return fail_value("boundary");
-    if (setup->open_boundary &&
-        !parse_between(&setup->margin, setup_value(words, count, "margin", ""), 0,
-                       (setup->dims[3] - 1) / 2))
+    if (setup->open_boundary && !parse_between(&setup->margin, value_of(line, "margin", "").text, 0,
+                                               (setup->dims[3] - 1) / 2))
         return fail_value("margin");
     return anisotropy == 1 ||
            fail("the flow has anisotropy %g; only the scales of isotropic flows are known",
                 anisotropy);
+}
+
+bool origin_parse(struct origin *origin, const char *line)
+{
+    const struct short_text beta = value_of(line, "beta", "");
+    *origin = (struct origin){.beta = NAN,
+                              .numbered_by_place =
+                                  strcasecmp(value_of(line, "numbers", "").text, "place") == 0};
+    if (beta.text[0] && !parse_real(beta.text, &origin->beta))
+        return fail_value("beta");
+    if (!parse_integer(value_of(line, "repeats", "-1").text, &origin->repeats))
+        return fail_value("repeats");
+    int length = 0;
+    const char *smearing = find_value(line, "smearing", " \t\"", &length);
+    origin->smearing = smearing ? formatted("%.*s", length, smearing) : NULL;
+    return true;
+}
+
+int setup_shortest_extent(const struct setup *setup)
+{
+    const int *dims = setup->dims;
+    return (int)fmin(fmin(dims[0], dims[1]), fmin(dims[2], dims[3]));
+}
+
+double setup_radius_over_extent(const struct setup *setup, double time)
+{
+    return sqrt(8 * time) / setup_shortest_extent(setup);
 }
 
 double setup_volume(const struct setup *setup)

@@ -1,9 +1,10 @@
-/* The lattice and the flow that a table's "# field" line states, and that an ensemble shares. */
+/* What a table's "# field" line states. */
 #ifndef LIB_SCALE_SETUP_H
 #define LIB_SCALE_SETUP_H
 
 #include "lib/base/text.h"
 
+/* The lattice and the flow, which an ensemble shares. */
 struct setup {
     int dims[4], colors;
     struct short_text action;
@@ -12,11 +13,21 @@ struct setup {
     int margin; /* slices left out at each open boundary */
 };
 
-/* From words such as "colors=3", of which unknown ones are passed over. Refuses anisotropy. */
-MUST_CHECK bool setup_parse(struct setup *setup, char *const *words, int count);
+/* Where one configuration comes from. */
+struct origin {
+    double beta;            /* NaN if it is not recorded */
+    char *smearing;         /* NULL for none; the owner's to free */
+    bool numbered_by_place; /* in a stream, which need not be in the chain's order */
+    int64_t repeats;        /* its own number, if qcd-wflow 0.1.0 gave it another; or -1 */
+};
 
-/* What follows "key=" in one of those words. */
-const char *setup_value(char *const *words, int count, const char *key, const char *otherwise);
+/* From words such as "colors=3", of which unknown ones are passed over. Anisotropy is refused. */
+MUST_CHECK bool setup_parse(struct setup *setup, const char *line);
+MUST_CHECK bool origin_parse(struct origin *origin, const char *line);
+
+/* L, which may be the extent in time, and sqrt(8 t) / L. */
+int setup_shortest_extent(const struct setup *setup);
+double setup_radius_over_extent(const struct setup *setup, double time);
 
 /* The sites that the table's E and Q were taken over. */
 double setup_volume(const struct setup *setup);
