@@ -157,6 +157,56 @@ static void momenta(int colors)
     expect_below("traceless and Hermitian", defect, 1e-15);
 }
 
+/* The Gaussian z of a block gives its u1 and u2, and so the other kinds of noise. */
+static void stated_noise(int colors)
+{
+    const struct plain_field gauss = fermions(colors, "--seed 2");
+    const struct plain_field u1 = fermions(colors, "--seed 2 --noise u1");
+    const struct plain_field z2 = fermions(colors, "--seed 2 --noise z2");
+    const struct plain_field z4 = fermions(colors, "--seed 2 --noise z4");
+    double largest = 0;
+    for (size_t i = 0; i < gauss.count; i++) {
+        const double complex z = gauss.values[i];
+        const double first = cimag(z) >= 0 ? 1 : -1, second = cabs(z) >= sqrt(M_LN2) ? 1 : -1;
+        largest = fmax(largest, cabs(u1.values[i] - z / cabs(z)) + cabs(z2.values[i] - first) +
+                                    cabs(z4.values[i] - M_SQRT1_2 * (first + I * second)));
+    }
+    expect_below("difference", largest, 5e-15);
+}
+
+/* The sum of p_a lambda_a. Pauli's matrices are the corner of Gell-Mann's first three. */
+static struct mat stated_momentum(int colors, uint32_t kind, uint32_t link)
+{
+    const uint32_t blocks = colors == 2 ? 2 : 4;
+    double p[9] = {0};
+    for (uint32_t j = 0; j < blocks; j++) {
+        const double complex z =
+            stated_number(3, blocks * (link % 4) + j + kind * 65536, 0, link / 4);
+        p[2 * j + 1] = M_SQRT2 * creal(z);
+        p[2 * j + 2] = M_SQRT2 * cimag(z);
+    }
+    const double eighth = p[8] / sqrt(3);
+    return (struct mat){colors,
+                        {{p[3] + eighth, p[1] - I * p[2], p[4] - I * p[5]},
+                         {p[1] + I * p[2], eighth - p[3], p[6] - I * p[7]},
+                         {p[4] + I * p[5], p[6] + I * p[7], -2 * eighth}}};
+}
+
+static void stated_matrices(int colors)
+{
+    const struct plain_field momentum = matrices(colors, "--field momentum");
+    const struct plain_field links = matrices(colors, "--field gauge --width 0.7");
+    double of_momenta = 0, of_links = 0;
+    for (uint32_t link = 0; link < link_count(&links); link += 37) {
+        const struct mat p = stated_momentum(colors, 2, link), q = stated_momentum(colors, 3, link);
+        of_momenta = fmax(of_momenta, mat_difference(get_link(&momentum, link), p));
+        of_links =
+            fmax(of_links, mat_difference(get_link(&links, link), mat_exp(mat_scale(0.7 * I, q))));
+    }
+    expect_below("momenta", of_momenta, 1e-14);
+    expect_below("links", of_links, 1e-14);
+}
+
 /* The mean of a product of traces counts the singlets in that product of representations. */
 static void haar_measure(int colors)
 {
@@ -194,6 +244,8 @@ int main(int argc, char **argv)
                                                  {"correlations", correlations},
                                                  {"discrete-noise", discrete_noise},
                                                  {"momenta", momenta},
+                                                 {"stated-noise", stated_noise},
+                                                 {"stated-matrices", stated_matrices},
                                                  {"haar-measure", haar_measure},
                                                  {"links-near-one", links_near_one},
                                                  {0}};
