@@ -62,6 +62,14 @@ accurate() {
     awk '$8 <= 0.3 || $9 <= 0.2 * 7 / 6 || $2 % 0.25 || $8 > 0.45 { exit 1 }' last
 }
 
+@test "until: w0 waits for W to pass its margin too" {
+    gauge 4x6x3x5 >in
+    refused 0 'before w0' qcd-wflow --until w0 --ref 0.018 --step 0.01 --table - in
+    # There t2E is past its margin, and W is between the reference value and its margin.
+    near "$(cell refused.out 0.18 t2E)" 0.028 0.001
+    near "$(cell refused.out 0.18 W)" 0.0195 0.0015
+}
+
 @test "until: stops short, and says so, at the size of the lattice" {
     gauge 4x6x6x2 --width 0.1 >in
     refused 0 'stopped at t = 2, .*before t0' qcd-wflow --until t0 --table - in
@@ -104,6 +112,13 @@ OPENQCD_SLICES='0 267.632878660593 0 0
     near "$(awk '$2 == 0.5 && $3 >= 2 && $3 < 6 { sum += $5 } END { printf "%.17g", sum / 96 }' slices.tsv)" \
         "$(cell flow.tsv 0.5 E)" 1e-13
     qcd-wflow --time 0.5 --margin 0 --table - in | awk '!/^#/ { if (seen++ && $4 >= last) exit 1; last = $4 }'
+}
+
+@test "open: the default margin is a quarter of the slices, rounded up, but leaves some" {
+    for slices_margin in 2:0 3:1 4:1 5:2 7:2 9:3; do
+        open_field "2x2x2x${slices_margin%:*}" | qcd-wflow --time 0 --table - >flow.tsv
+        grep -w "margin=${slices_margin#*:}" flow.tsv
+    done
 }
 
 @test "open: what is not supported is refused" {

@@ -29,6 +29,7 @@ known_everywhere() {
 
 @test "wflow: gauge covariance" { check-flow gauge-covariance; }
 @test "wflow: invariance under translation and exchange of axes" { check-flow lattice-symmetry; }
+@test "wflow: copies of a small field, on a wide lattice, flow as it does" { check-flow periodic-copies; }
 @test "wflow: the action falls, even at the largest step" { check-flow falling-action; }
 @test "wflow: third-order convergence" { check-flow third-order; }
 @test "wflow: a constant abelian field has its known E and Q, and stays" { check-flow constant-field; }

@@ -97,6 +97,34 @@ static void lattice_symmetry(int colors)
     }
 }
 
+static struct plain_field repeated(const struct plain_field *links, const int dims[4])
+{
+    struct plain_field result = new_field(dims, links->colors, 0);
+    for (size_t link = 0; link < link_count(&result); link++) {
+        int x[4];
+        coordinates_of(dims, link / 4, x);
+        set_link(&result, link, get_link(links, 4 * site_at(links->dims, x) + link % 4));
+    }
+    return result;
+}
+
+/* Copies of a small field flow as it does. The planes of the large one outgrow the blocks in which
+ * the lattice is traversed. */
+static void periodic_copies(int colors)
+{
+    const int large[4] = {96, 80, 3, 2}, copies = 24 * 16;
+    const struct plain_field links = random_links((int[]){4, 5, 3, 2}, colors, 1);
+    const struct plain_field first = flowed(&links, "wilson", 0.1, 0.1);
+    const struct plain_field many = repeated(&links, large), expected = repeated(&first, large);
+    const struct table before = read_table();
+    const struct plain_field second = flowed(&many, "wilson", 0.1, 0.1);
+    struct table after = read_table();
+    after.rows[after.count - 1][Q] /= copies;
+    after.rows[after.count - 1][Q_IMP] /= copies;
+    expect_below("links", field_difference(&second, &expected), 1e-13);
+    expect_below("table", table_difference(&before, &after, 1), 1e-12);
+}
+
 static void falling_action(int colors)
 {
     const struct plain_field links = random_links(unequal, colors, 3);
@@ -206,10 +234,14 @@ static void stays_in_group(int colors)
 
 int main(int argc, char **argv)
 {
-    static const struct property properties[] = {
-        {"gauge-covariance", gauge_covariance}, {"lattice-symmetry", lattice_symmetry},
-        {"falling-action", falling_action},     {"third-order", third_order},
-        {"constant-field", constant_field},     {"decaying-wave", decaying_wave},
-        {"stays-in-group", stays_in_group},     {0}};
+    static const struct property properties[] = {{"gauge-covariance", gauge_covariance},
+                                                 {"lattice-symmetry", lattice_symmetry},
+                                                 {"falling-action", falling_action},
+                                                 {"third-order", third_order},
+                                                 {"constant-field", constant_field},
+                                                 {"decaying-wave", decaying_wave},
+                                                 {"stays-in-group", stays_in_group},
+                                                 {"periodic-copies", periodic_copies},
+                                                 {0}};
     return check_main(properties, argc, argv);
 }
