@@ -2,7 +2,7 @@
 # make demo       generate a small ensemble, flow it and print its scales
 # make install    under PREFIX (default: /usr/local) and DESTDIR; make uninstall undoes it
 # make dist       pack the committed sources into build/qcd-tools-VERSION.tar.gz
-# make test       run the tests; make sanitize runs them under ASan and UBSan
+# make test       run the tests, or the files in TESTS; make sanitize runs them under ASan and UBSan
 # make fuzz       fuzz the readers for FUZZ_SECONDS, with clang's libFuzzer, ASan and UBSan
 # make bench      time the tools (tests/bench/README.md)
 # make lint       check format and style; make format applies the format
@@ -13,7 +13,7 @@
 # CUDA_ARCHS=...  compute capabilities to compile for; newer GPUs use the PTX of the last
 # LIBDEFLATE=...  what to link for libdeflate's CRC-32; empty for zlib's
 # LIME=PREFIX     where USQCD's c-lime is (default: where lime-config is); empty for our own layer
-# MPI=1           build against the MPI of MPICC (default: mpicc)
+# MPI=1           build against the MPI of MPICC (default: mpicc); the tests use MPIRUN
 
 BUILD ?= build
 PREFIX ?= /usr/local
@@ -48,6 +48,7 @@ UNBUILT := $(if $(LIME),,lib/format/lime_usqcd.c)
 
 # Only lib/mpi knows of MPI, so only it and the link go through the wrapper.
 MPICC ?= mpicc
+MPIRUN ?= $(subst mpicc,mpirun,$(MPICC))
 WITH_MPI := $(filter-out 0,$(MPI))
 MPI_SOURCES := $(filter-out %/absent.c,$(wildcard lib/mpi/*.c))
 LINKER := $(if $(WITH_MPI),$(MPICC),$(CC))
@@ -159,12 +160,13 @@ demo: all
 	qcd-heatbath --beta 5.7 --lattice 8x8x8x16 --seed 1 --count 50 | \
 	    qcd-wflow --until w0 --table - | qcd-scale --plot $(BUILD)/demo.svg
 
+TESTS ?= tests
 test-programs: all $(CHECKS) $(HELPERS)
 
 test: test-programs
 	$(call need,$(shell command -v bats),Bats,bats,bats)
 	$(call need,$(shell command -v jq),jq,jq,jq)
-	QCD_BUILD=$(abspath $(BUILD)) bats $(BATSFLAGS) tests
+	QCD_BUILD=$(abspath $(BUILD)) MPICC=$(MPICC) MPIRUN=$(MPIRUN) bats $(BATSFLAGS) $(TESTS)
 
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 sanitize:

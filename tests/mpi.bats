@@ -1,23 +1,9 @@
 #!/usr/bin/env bats
-# Several ranks give what one process gives. These need `make test MPI=1`, and Open MPI's mpirun.
+# Several ranks give what one process gives.
 
 load common
 load flow
-
-setup_file() {
-    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
-    export OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_btl=self,vader
-}
-
-need_mpi() {
-    [[ $(qcd-info --version) != *'MPI: none'* ]] || skip "built without MPI"
-    need_program mpirun
-}
-
-# on RANKS COMMAND...
-on() {
-    timeout 120 mpirun --quiet -np "$@"
-}
+load mpi
 
 # same_on RANKS OPTIONS...: a flow of `in`. Only one of the two may take --split.
 same_on() {
@@ -68,7 +54,7 @@ same_on() {
     flow=(qcd-wflow --device cpu --time 0.1 --step 0.05)
     cp in i
     on 4 "${flow[@]}" i -o from-file </dev/null
-    on 4 "${flow[@]}" <in >from-pipe
+    piped_on 4 in "${flow[@]}" >from-pipe
     cmp from-file from-pipe
     qcd-slice --index 0 in | qcd-convert-format --format openqcd >other
     on 4 "${flow[@]}" other -o from-other </dev/null
@@ -99,24 +85,6 @@ same_on() {
     refused 2 'one box for each rank, of which there are 2' on 2 qcd-wflow --time 0 --split 1x1x1x3 in </dev/null
 }
 
-@test "mpi: a tool that does not split does its job once" {
-    need_mpi
-    gauge 4x4x4x4 >in
-    [[ $(on 3 qcd-info --brief in </dev/null | wc -l) == 1 ]]
-    [[ $(on 3 qcd-wflow --version </dev/null | grep -c qcd-tools) == 1 ]]
-    on 3 qcd-reunit in </dev/null | cmp - <(qcd-reunit in)
-}
-
-@test "mpi: ranks that are given different work each do their own" {
-    need_mpi
-    gauge 4x4x4x4 >in
-    on 1 qcd-wflow --time 0.1 in -o first : -np 1 qcd-wflow --time 0.2 in -o second </dev/null
-    [[ $(fact 'flow time' first) == 0.1 && $(fact 'flow time' second) == 0.2 ]]
-    # shellcheck disable=SC2016  # for each rank's own shell
-    on 2 sh -c 'qcd-reunit in | qcd-convert-prec --to single -o own$OMPI_COMM_WORLD_RANK; true' </dev/null
-    cmp own0 own1
-}
-
 @test "mpi: any rank's failure ends all with one message and no output" {
     need_mpi
     gauge 4x4x4x8 >good
@@ -126,38 +94,63 @@ same_on() {
     head -c 200000 good >short
     flow=(qcd-wflow --time 0.1 --table table -o out)
     refused 1 'damaged: wrong checksum' on 4 "${flow[@]}" good damaged </dev/null
-    refused 1 'wrong checksum' on 4 "${flow[@]}" <damaged
+    refused 1 'wrong checksum' piped_on 4 damaged "${flow[@]}"
     refused 1 '1 bad link.*site \(3,3,3,7\), direction 0' on 4 "${flow[@]}" far </dev/null
-    refused 1 '1 bad link.*site \(3,3,3,7\), direction 0' on 4 "${flow[@]}" <far
-    refused 1 'cut short' on 4 "${flow[@]}" <short
+    refused 1 '1 bad link.*site \(3,3,3,7\), direction 0' piped_on 4 far "${flow[@]}"
+    refused 1 'cut short' piped_on 4 short "${flow[@]}"
     gauge 1024x1024x64x64 2>/dev/null | head -c 9000 >huge || true
-    refused 1 "a rank's part of the lattice.* needs" on 4 "${flow[@]}" <huge
+    refused 1 "a rank's part of the lattice.* needs" piped_on 4 huge "${flow[@]}"
     refused 1 'cannot write' on 2 qcd-wflow --time 0.1 good -o /dev/full </dev/null
     [[ ! -e out && ! -e table && -z $(find . -name '.*.??????') ]]
+}
+
+# shellcheck disable=SC2016  # for each rank's own shell
+@test "mpi: a write that fails on one rank leaves the original" {
+    need_mpi
+    gauge 12x12x12x16 >in
+    cp in original
+    refused 1 'in: rank 1 cannot write: File too large' \
+        in_shells 2 '((r)) && ulimit -f 10000; exec qcd-wflow --time 0 in -o in'
+    cmp in original
+    [[ -z $(find . -name '.in.*') ]]
+}
+
+@test "mpi: a read that fails or ends early on one rank is an error, checksum or not" {
+    need_mpi
+    need_plain_build
+    need_program strace
+    gauge 4x4x4x4 >in
+    # on_rank_1 FAULT
+    on_rank_1() {
+        local flow=(qcd-wflow --split auto --ignore-checksum --time 0 in -o out)
+        on 1 "${flow[@]}" : -np 1 strace -o /dev/null -P "$PWD/in" -e inject="pread64:$1" "${flow[@]}" </dev/null
+    }
+    refused 1 'in: rank 1 cannot read: Input/output error' on_rank_1 error=EIO
+    refused 1 'in: rank 1 finds it cut short' on_rank_1 retval=0
+    [[ ! -e out ]]
+    on_rank_1 error=EINTR:when=1
+    same_fields in out 1e-14
+}
+
+@test "mpi: long paths, and colons in them" {
+    need_mpi
+    folder=$(printf '%0200d/ufs:%0200d/%0200d' 1 2 3)
+    mkdir -p "$folder"
+    gauge 4x4x4x4 >"$folder/in"
+    on 2 qcd-wflow --time 0 "$folder/in" -o "$folder/out" </dev/null
+    same_fields "$folder/in" "$folder/out" 1e-14
 }
 
 @test "mpi: a rank holds only its part of the field" {
     need_mpi
     need_plain_build
-    export OMPI_MCA_io_ompio_bytes_per_agg=1048576 # Open MPI's own buffer, 32 MB by default
     gauge 4x4x4x8 >small
     gauge 16x16x16x64 >large
     peak() {
-        on 4 peak-memory qcd-wflow --device cpu --time 0.01 --step 0.01 -o out "$1" </dev/null 2>&1 | sort -n | tail -n 1
+        on 4 peak-memory qcd-wflow --split auto --device cpu --time 0.01 --step 0.01 -o out "$1" </dev/null 2>&1 | sort -n | tail -n 1
     }
     # A quarter of the sites with halos of an eighth, and buffers.
     (($(peak large) - $(peak small) < 65536 * 9 / 8 + 50000))
-}
-
-@test "mpi: ranks share a job whatever their threads, but not from different folders" {
-    need_mpi
-    gauge 4x4x4x4 >in
-    flow=(qcd-wflow --time 0 --table -)
-    on 1 "${flow[@]}" --threads 1 in : -np 1 "${flow[@]}" --threads=2 in </dev/null >tables
-    [[ $(grep -c '^# end' tables) == 1 ]]
-    mkdir a b
-    on 1 -wdir a qcd-reunit ../in -o out : -np 1 -wdir b qcd-reunit ../in -o out </dev/null
-    cmp a/out b/out
 }
 
 @test "mpi: ranks that share a GPU" {
@@ -170,6 +163,6 @@ same_on() {
     open_field 4x3x4x7 >in
     DEVICE=gpu same_on 1x1x2x2 --time 0.1
     qcd-gauss --seed 1 --lattice 7x6x4x9 --count 10 >vectors
-    on 4 qcd-oprod --device gpu <vectors >many
+    piped_on 4 vectors qcd-oprod --device gpu >many
     same_fields many <(qcd-oprod vectors) 1e-13
 }

@@ -70,14 +70,13 @@ static double least_quota(const char *controller, double (*quota)(const char *gr
     return least;
 }
 
-int host_cpus(int sharers)
+int host_cpus(int in_mask, int on_host)
 {
-    const int cpus = omp_get_max_threads();
     if (getenv("OMP_NUM_THREADS"))
-        return cpus;
+        return omp_get_max_threads();
     const double all =
         fmin((double)sysconf(_SC_NPROCESSORS_ONLN), ceil(least_quota("cpu", cpu_quota)));
-    return (int)fmax(1, fmin(cpus, all / sharers));
+    return (int)fmax(1, fmin((double)omp_get_num_procs() / in_mask, all / on_host));
 }
 
 double host_memory(void)

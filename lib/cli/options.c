@@ -124,6 +124,7 @@ static void read_options(const struct table *table, int argc, char **argv)
         const struct cli_option *option =
             &table->options[letter ? letter - table->letters : code - FIRST_CODE];
         option->parse(option, optarg);
+        resources_note_option(option, optarg);
     }
 }
 
@@ -153,7 +154,7 @@ struct settings parse_command_line(const struct tool *tool, int argc, char **arg
     temporary_guard();
 
     struct settings settings = {.to = -1};
-    resources_start(&settings.resources, tool->traits, argc, argv);
+    resources_start(&settings.resources);
     bool quiet = false, verbose = false, help = false, version = false;
     struct table table = {.count = 0};
     for (const struct cli_option *option = tool->options; option && option->name; option++)
@@ -177,6 +178,7 @@ struct settings parse_command_line(const struct tool *tool, int argc, char **arg
     if (settings.output && settings.out_dir)
         usage_error("give either -o or --out-dir");
     choose_inputs(&settings, tool->traits, argc - optind, argv + optind);
+    resources_share(&settings.resources, tool->traits, settings.inputs, settings.input_count);
     return settings;
 }
 

@@ -10,8 +10,12 @@ enum { RESOURCE_OPTIONS = 3 };
 int resource_options(struct resources *resources, unsigned traits,
                      struct cli_option options[RESOURCE_OPTIONS]);
 
-/* Before and after the options are read. */
-void resources_start(struct resources *resources, unsigned traits, int argc, char **argv);
+/* Before the options are read, for each that is, and after the last. */
+void resources_start(struct resources *resources);
+void resources_note_option(const struct cli_option *option, const char *text);
 void resources_settle(struct resources *resources);
+
+/* Once the command is known to be a job. Of ranks that share it, only rank 0 returns. */
+void resources_share(struct resources *resources, unsigned traits, char *const *inputs, int count);
 
 #endif

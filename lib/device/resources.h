@@ -14,9 +14,10 @@ struct resources {
     bool threads_chosen; /* by the user */
 
     /* Under an MPI launcher: see lib/mpi. */
-    bool launched;
-    int local_rank, local_ranks;
-    int ranks, split[4];                   /* that share a lattice; zeros for any split */
+    bool launched;               /* standard output may then be a terminal of the launcher's own */
+    int local_rank, local_ranks; /* on this host */
+    int mask_ranks;              /* those of them that share this one's CPUs */
+    int ranks, split[4];         /* that share a lattice; zeros for any split */
     const struct lattice_ops *distributed; /* NULL if the lattice lies in this process */
 };
 

@@ -1,11 +1,17 @@
 /* Stands in for MPI in a build without it. */
 #include "lib/mpi/ranks.h"
 
+#include "lib/base/message.h"
+
 const char ranks_library[] = "none";
 
-void ranks_start(struct resources *resources, bool splits, int argc, char **argv)
+bool ranks_start(struct resources *resources, const struct launcher *launcher,
+                 const struct command *command)
 {
-    (void)resources, (void)splits, (void)argc, (void)argv;
+    (void)resources;
+    return launcher->ranks == 1 || command->sharing != SHARE_ALWAYS ||
+           fail("--split cannot join %d ranks in a build without MPI; use make MPI=1",
+                launcher->ranks);
 }
 
 void ranks_stop(int status)

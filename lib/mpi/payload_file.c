@@ -1,78 +1,103 @@
-/* Each rank reads or writes its own box of the payload with MPI-IO. Rank 0 does the records around
- * it. */
+/* Each rank reads or writes its own rows of the payload. Rank 0 does the records around it.
+ *
+ * MPI-IO is no faster on one host, and Open MPI's collective calls report success after a failed
+ * read or write. */
 #include "lib/mpi/payload.h"
 
 #include "lib/base/progress.h"
 
-static bool mpi_succeeded(int code, const char *action)
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+static bool succeeded(bool call, const char *action)
 {
-    char text[MPI_MAX_ERROR_STRING] = "";
-    int length = 0;
-    if (code != MPI_SUCCESS)
-        MPI_Error_string(code, text, &length);
-    return code == MPI_SUCCESS || fail("MPI-IO cannot %s: %s", action, text);
+    return call || fail("rank %d cannot %s: %s", world.rank, action, strerror(errno));
 }
 
-static bool view_own_box(const struct pieces *pieces, MPI_File file, int64_t offset)
+static bool move_bytes(int fd, bool writes, char *data, size_t bytes, int64_t offset)
 {
-    MPI_Datatype box;
-    MPI_Type_create_subarray(4, pieces->split->dims, pieces->part.extent, pieces->part.origin,
-                             MPI_ORDER_FORTRAN, pieces->site, &box);
-    MPI_Type_commit(&box);
-    const int code = MPI_File_set_view(file, offset, MPI_BYTE, box, "native", MPI_INFO_NULL);
-    MPI_Type_free(&box);
-    return mpi_succeeded(code, "find the payload");
+    while (bytes > 0) {
+        const ssize_t moved =
+            writes ? pwrite(fd, data, bytes, offset) : pread(fd, data, bytes, offset);
+        if (moved < 0 && errno == EINTR)
+            continue;
+        if (moved <= 0)
+            return succeeded(moved == 0, writes ? "write" : "read") &&
+                   fail("rank %d finds it cut short at byte %lld", world.rank, (long long)offset);
+        data += moved;
+        bytes -= (size_t)moved;
+        offset += moved;
+    }
+    return true;
 }
 
-static void move_piece(struct pieces *pieces, MPI_File file)
+/* The rank's sites from number `first` of its own. Rows that adjoin in the file take one call. */
+static bool move_rows(const struct pieces *pieces, int fd, int64_t payload, int64_t first,
+                      int count)
+{
+    for (int s = 0, run = 0; s < count; s += run) {
+        const int64_t site = part_site(pieces->split, &pieces->part, first + s, &run);
+        for (int row = 0; s + run < count && part_site(pieces->split, &pieces->part,
+                                                       first + s + run, &row) == site + run;)
+            run += row;
+        run = run < count - s ? run : count - s;
+        if (!move_bytes(fd, pieces->move.out != NULL,
+                        (char *)pieces->stored.data + (size_t)s * pieces->site_bytes,
+                        (size_t)run * pieces->site_bytes,
+                        payload + site * (int64_t)pieces->site_bytes))
+            return false;
+    }
+    return true;
+}
+
+static bool on_one_host(void)
+{
+    return world.local_size == world.size;
+}
+
+static bool move_boxes(struct pieces *pieces, const char *path, int64_t payload)
 {
     const bool writes = pieces->move.out != NULL;
-    const int64_t left = pieces->sound ? pieces->part.sites - pieces->done : 0;
-    const int count = left < pieces->capacity ? (int)left : pieces->capacity;
-    const int bytes = count * (int)pieces->site_bytes;
-    MPI_Status status;
-    int moved = 0;
-    if (writes)
-        pieces_move(pieces, count);
-    const int code = writes
-                         ? MPI_File_write_all(file, pieces->stored.data, bytes, MPI_BYTE, &status)
-                         : MPI_File_read_all(file, pieces->stored.data, bytes, MPI_BYTE, &status);
-    if (code == MPI_SUCCESS && bytes > 0)
-        MPI_Get_count(&status, MPI_BYTE, &moved);
-    pieces->sound = pieces->sound && mpi_succeeded(code, writes ? "write" : "read") &&
-                    (moved == bytes || fail("MPI-IO moved %d of %d bytes", moved, bytes));
-    if (!writes)
-        pieces_move(pieces, count);
-}
-
-static bool move_boxes(struct pieces *pieces, const char *path, int64_t offset)
-{
-    const bool writes = pieces->move.out != NULL;
-    MPI_File file;
-    if (!world_agree(mpi_succeeded(MPI_File_open(MPI_COMM_WORLD, path,
-                                                 writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
-                                                 MPI_INFO_NULL, &file),
-                                   "open it")))
-        return false;
+    const int fd = open(path, (writes ? O_WRONLY : O_RDONLY) | O_CLOEXEC);
     pieces->sums = true;
-    pieces->sound = view_own_box(pieces, file, offset);
-    int64_t rounds = (pieces->part.sites + pieces->capacity - 1) / pieces->capacity;
-    MPI_Allreduce(MPI_IN_PLACE, &rounds, 1, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+    pieces->sound = succeeded(fd >= 0, "open it");
     progress_begin(writes ? "writing" : path);
-    for (int64_t round = 0; round < rounds; round++) {
-        move_piece(pieces, file);
-        progress_set((double)round / (double)rounds);
+    while (pieces->sound && pieces->done < pieces->part.sites) {
+        const int64_t first = pieces->done, left = pieces->part.sites - first;
+        const int count = left < pieces->capacity ? (int)left : pieces->capacity;
+        if (writes)
+            pieces_move(pieces, count);
+        pieces->sound = pieces->sound && move_rows(pieces, fd, payload, first, count);
+        if (!writes)
+            pieces_move(pieces, count);
+        progress_set((double)pieces->done / (double)pieces->part.sites);
     }
     progress_end();
-    /* Rank 0's own sync would not reach what other nodes have cached. */
-    const int synced = writes ? MPI_File_sync(file) : MPI_SUCCESS, closed = MPI_File_close(&file);
-    pieces->sound =
-        pieces->sound && mpi_succeeded(synced, "write") && mpi_succeeded(closed, "close it");
+    /* Rank 0's own sync would not reach what other hosts have cached. */
+    if (pieces->sound && writes && !on_one_host())
+        pieces->sound = succeeded(fsync(fd) == 0, "write");
+    const bool closed = fd >= 0 && close(fd) == 0;
+    pieces->sound = pieces->sound && succeeded(closed, "close it");
     return pieces_combine(pieces);
+}
+
+/* Where hosts cache whole pages of a file unknown to each other, as under NFS, rows that share a
+ * page could overwrite one another. */
+static bool all_may_write(const char *path)
+{
+    enum { LUSTRE = 0x0bd00bd0, GPFS = 0x47504653 };
+    struct statfs system;
+    return world_all(on_one_host() || (statfs(path, &system) == 0 &&
+                                       (system.f_type == LUSTRE || system.f_type == GPFS)));
 }
 
 bool payload_through_file(struct pieces *pieces, struct move *move, const char *path)
 {
+    if (pieces->move.out && !all_may_write(path))
+        return payload_through_rank_0(pieces, move);
     struct writer *out = move ? move->out : NULL;
     int64_t offset = move && !out ? move->in.reader->payload_offset : 0;
     if (!world_agree(!out || (writer_begin(out, move->field) && writer_leave_gap(out, &offset))))

@@ -1,19 +1,31 @@
-/* Running under an MPI launcher.
+/* Ranks that share a job.
  *
  * Rank 0 runs the tool as it would alone. The others only serve its lattice: each holds a box of
  * it, and does there what rank 0 asks of the whole. So every decision, message and file belongs to
- * rank 0. A tool without a lattice runs on rank 0 alone.
+ * rank 0. For a tool without a lattice the others only wait.
  */
-#ifndef LIB_RANKS_RANKS_H
-#define LIB_RANKS_RANKS_H
+#ifndef LIB_MPI_RANKS_H
+#define LIB_MPI_RANKS_H
 
+#include "lib/base/launcher.h"
 #include "lib/device/resources.h"
 
 /* Which MPI was built in, for --version. */
 extern const char ranks_library[];
 
-/* Returns only in a process that is to run the tool. Without a launcher MPI is not started. */
-void ranks_start(struct resources *resources, bool splits, int argc, char **argv);
+/* What one rank was asked to do. */
+struct command {
+    const char *options; /* the tool's name, and those that make up the job */
+    char *const *inputs; /* "-" is standard input */
+    int input_count;
+    bool splits; /* the tool can spread its lattice */
+    enum sharing { SHARE_IF_LAUNCHED, SHARE_ALWAYS, SHARE_NEVER } sharing;
+};
+
+/* Starts MPI if the ranks may share the job, and completes `resources`, apart from its threads.
+ * Returns only in a process that is to run the tool: false if the launch cannot work. */
+bool ranks_start(struct resources *resources, const struct launcher *launcher,
+                 const struct command *command);
 
 /* Ends the other ranks with this status. Leaving through `exit` does it too. */
 void ranks_stop(int status);

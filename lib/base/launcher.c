@@ -1,0 +1,109 @@
+#include "lib/base/launcher.h"
+
+#include "lib/base/text.h"
+
+#include <glob.h>
+#include <limits.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Of the first of the variables that is set. Slurm's come last: the others run inside its steps. */
+static int first_number(const char *open_mpi, const char *hydra, const char *slurm, int otherwise)
+{
+    const char *const names[] = {open_mpi, hydra, slurm};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        const char *text = names[i] ? getenv(names[i]) : NULL;
+        int64_t value = 0;
+        if (text && parse_integer(text, &value) && value >= 0 && value <= INT_MAX)
+            return (int)value;
+    }
+    return otherwise;
+}
+
+static int slurm_local_ranks(void)
+{
+    int count = 1;
+    for (const char *list = getenv("SLURM_GTIDS"); list && *list; list++)
+        count += *list == ',';
+    return count;
+}
+
+/* What follows `key` in the first entry of /proc/PID/FILE that starts with it, or NULL. */
+static char *process_entry(pid_t pid, const char *file, int separator, const char *key)
+{
+    char *path = formatted("/proc/%ld/%s", (long)pid, file), *entry = NULL, *value = NULL;
+    FILE *entries = fopen(path, "re");
+    for (size_t size = 0; entries && !value && getdelim(&entry, &size, separator, entries) > 0;)
+        if (strncmp(entry, key, strlen(key)) == 0)
+            value = copy_of(entry + strlen(key));
+    if (entries)
+        fclose(entries);
+    free(entry);
+    free(path);
+    return value;
+}
+
+/* A script passes on the variables that it was started with. A launcher sets some of them anew,
+ * even if it was itself launched. */
+static bool belongs_to_this_rank(pid_t pid)
+{
+    static const char *const names[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "PMI_FD",
+                                        "SLURM_STEP_NUM_TASKS", "SLURM_STEP_ID"};
+    bool same = true;
+    for (size_t i = 0; same && i < COUNT_OF(names); i++) {
+        const char *own = getenv(names[i]);
+        char *key = formatted("%s=", names[i]), *other = process_entry(pid, "environ", '\0', key);
+        same = !own || (other && strcmp(own, other) == 0);
+        free(other);
+        free(key);
+    }
+    return same;
+}
+
+static pid_t parent_of(pid_t pid)
+{
+    char *text = process_entry(pid, "status", '\n', "PPid:");
+    const long parent = text ? strtol(text, NULL, 10) : 0;
+    free(text);
+    return (pid_t)parent;
+}
+
+struct launcher launcher_find(void)
+{
+    struct launcher launcher = {
+        .ranks = first_number("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", 1)};
+    if (launcher.ranks <= 1)
+        return (struct launcher){.ranks = 1, .local_ranks = 1};
+    launcher.rank = first_number("OMPI_COMM_WORLD_RANK", "PMI_RANK", "SLURM_PROCID", 0);
+    launcher.local_rank =
+        first_number("OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "SLURM_LOCALID", 0);
+    launcher.local_ranks =
+        first_number("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", NULL, slurm_local_ranks());
+    launcher.pid = getppid();
+    launcher.is_parent = true;
+    for (; belongs_to_this_rank(launcher.pid); launcher.pid = parent_of(launcher.pid))
+        launcher.is_parent = false;
+    cpu_set_t own, other;
+    launcher.shares_mask = launcher.pid > 0 && sched_getaffinity(0, sizeof own, &own) == 0 &&
+                           sched_getaffinity(launcher.pid, sizeof other, &other) == 0 &&
+                           CPU_EQUAL(&own, &other);
+    return launcher;
+}
+
+bool launcher_holds(const struct launcher *launcher, ino_t pipe)
+{
+    char *pattern = formatted("/proc/%ld/fd/*", (long)launcher->pid);
+    glob_t files = {0};
+    bool holds = false;
+    struct stat status;
+    glob(pattern, GLOB_NOSORT, NULL, &files);
+    for (size_t i = 0; !holds && i < files.gl_pathc; i++)
+        holds = stat(files.gl_pathv[i], &status) == 0 && status.st_ino == pipe;
+    globfree(&files);
+    free(pattern);
+    return holds;
+}

@@ -1,0 +1,16 @@
+/* Whether the ranks were all given one job. Both functions are collective. */
+#ifndef LIB_MPI_SAME_JOB_H
+#define LIB_MPI_SAME_JOB_H
+
+#include "lib/base/message.h"
+#include "lib/mpi/ranks.h"
+
+/* They have the same command, working directory and input files. A file that only rank 0 sees, as
+ * on its node's own disk, makes no difference. */
+bool same_job(const struct command *command);
+
+/* Only rank 0's standard input is read. So this fails if data come to another's, unless they are
+ * known to be the launcher's copy of the same. It waits for the first byte or the end. */
+MUST_CHECK bool only_rank_0_is_fed(const struct launcher *launcher, const struct command *command);
+
+#endif
