@@ -147,3 +147,33 @@ load scale
     qcd-wflow --time 0 --table - weak >start.tsv
     refused 1 'too short to tell.*--until t0' qcd-scale start.tsv
 }
+
+# sparse C END <TABLE: its rows at steps of about 0.035 + C t, up to the first at or after END.
+sparse() {
+    awk -v c="$1" -v end="$2" '/^#/ { print; due = done = 0; next }
+        !done && $2 >= due - 0.005 { print; due = $2 + 0.035 + c * $2; done = $2 >= end }'
+}
+
+# sparse_agrees TABLE SCALE ARGUMENTS...: sparse rows give that scale and Q as all rows do, also if
+# they end with the first after the scale.
+sparse_agrees() {
+    qcd-scale -q --json "${@:3}" "$1" >fine.json
+    for c in 0.1 0.15 0.2; do
+        for end in "$(jq --arg scale "$2" '{t0: .t0.value, w0: pow(.w0.value // 0; 2)}[$scale]' fine.json)" 99; do
+            sparse $c "$end" <"$1" | qcd-scale -q --json "${@:3}" >sparse.json
+            near "$(jq -s ".[0].$2.value / .[1].$2.value" sparse.json fine.json)" 1 1e-4
+            near "$(jq .Q.value sparse.json)" "$(jq .Q.value fine.json)" 1e-3
+            [[ $(jq .warnings sparse.json) != *apart* ]]
+        done
+    done
+}
+
+@test "steps that grow with t give the scales and Q of fine ones, in the last interval too" {
+    need_program jq
+    qcd-heatbath --beta 5.7 --lattice 6x6x6x8 --seed 1 --thermalise 20 --separation 3 --count 2 |
+        qcd-wflow --time 4 --step 0.01 --table - >fine.tsv
+    for ref in 0.3 0.4 0.5; do
+        sparse_agrees fine.tsv t0 --ref $ref
+        sparse_agrees fine.tsv w0 --ref $ref
+    done
+}

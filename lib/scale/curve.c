@@ -1,11 +1,16 @@
 #include "lib/scale/curve.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { MOST_NODES = 8 };
+enum { HERMITE_ROWS = 4, RATIONAL_ROWS = 10, RATIONAL_DEGREE = 4 };
 
 /* Rows whose times differ by more than this factor count as far apart. */
 #define COARSE_RATIO 1.05
+
+/* The flow changes on the scale of t itself, and at first on that of the lattice. Adaptive steps
+ * follow suit, so they are about even in u = ln(t + this). */
+#define TIME_OFFSET 0.2
 
 size_t curve_row_before(const struct configuration *configuration, double time)
 {
@@ -47,13 +52,20 @@ struct tangent {
     double value, slope;
 };
 
-/* Newton's divided differences. Where a row is given twice, the slope of t^2 E is used. */
-static struct tangent polynomial(const struct point **nodes, int count, enum quantity quantity,
-                                 double time)
+/* Of t^2 E, by Newton's divided differences. A row is given twice for its slope. */
+static struct tangent hermite(const struct configuration *configuration, size_t before, double time)
 {
-    double differences[MOST_NODES] = {0};
+    const struct point *rows[HERMITE_ROWS], *nodes[2 * HERMITE_ROWS];
+    const int row_count = choose_rows(configuration, before, HERMITE_ROWS, rows);
+    int count = 0;
+    for (int i = 0; i < row_count; i++) {
+        nodes[count++] = rows[i];
+        if (rows[i]->time > 0)
+            nodes[count++] = rows[i];
+    }
+    double differences[2 * HERMITE_ROWS] = {0};
     for (int i = 0; i < count; i++)
-        differences[i] = nodes[i]->values[quantity];
+        differences[i] = nodes[i]->values[QUANTITY_T2E];
     for (int order = 1; order < count; order++)
         for (int i = count - 1; i >= order; i--)
             differences[i] = nodes[i] == nodes[i - order]
@@ -68,31 +80,78 @@ static struct tangent polynomial(const struct point **nodes, int count, enum qua
     return sum;
 }
 
-static struct tangent hermite(const struct configuration *configuration, size_t before, double time)
+/* A column near two rows: the chord through those, and what each row has above it. Floater and
+ * Hormann's interpolant of the latter is sum(w_i y_i / (u - u_i)) / sum(w_i / (u - u_i)). */
+struct rational {
+    const struct point *row; /* the earlier of the two */
+    double chord_slope;
+    int count;
+    double places[RATIONAL_ROWS], excesses[RATIONAL_ROWS], weights[RATIONAL_ROWS]; /* u, y, w */
+};
+
+/* u, from 0 at that row. */
+static double place_of(const struct rational *rational, double time)
 {
-    const struct point *rows[MOST_NODES / 2], *nodes[MOST_NODES];
-    const int row_count = choose_rows(configuration, before, MOST_NODES / 2, rows);
-    int count = 0;
-    for (int i = 0; i < row_count; i++) {
-        nodes[count++] = rows[i];
-        if (rows[i]->time > 0)
-            nodes[count++] = rows[i];
+    return log1p((time - rational->row->time) / (rational->row->time + TIME_OFFSET));
+}
+
+static int by_address(const void *first, const void *second)
+{
+    return COMPARE(*(const struct point *const *)first, *(const struct point *const *)second);
+}
+
+static struct rational rational_of(const struct configuration *configuration, size_t before,
+                                   enum quantity quantity)
+{
+    const struct point *row = &configuration->points[before], *rows[RATIONAL_ROWS];
+    struct rational rational = {
+        row, (row[1].values[quantity] - row->values[quantity]) / (row[1].time - row->time),
+        .count = choose_rows(configuration, before, RATIONAL_ROWS, rows)};
+    qsort((void *)rows, (size_t)rational.count, sizeof(const struct point *), by_address);
+    for (int i = 0; i < rational.count; i++) {
+        rational.places[i] = place_of(&rational, rows[i]->time);
+        rational.excesses[i] = rows[i]->values[quantity] - row->values[quantity] -
+                               rational.chord_slope * (rows[i]->time - row->time);
     }
-    return polynomial(nodes, count, QUANTITY_T2E, time);
+    /* It blends the polynomials through every degree + 1 neighbours. */
+    const int degree = rational.count > RATIONAL_DEGREE ? RATIONAL_DEGREE : rational.count - 1;
+    for (int first = 0; first + degree < rational.count; first++)
+        for (int i = first; i <= first + degree; i++) {
+            double product = first % 2 ? -1 : 1;
+            for (int j = first; j <= first + degree; j++)
+                product *= j == i ? 1 : rational.places[i] - rational.places[j];
+            rational.weights[i] += 1 / product;
+        }
+    return rational;
+}
+
+static double column_value(const struct configuration *configuration, size_t before,
+                           enum quantity quantity, double time)
+{
+    const struct rational rational = rational_of(configuration, before, quantity);
+    const double place = place_of(&rational, time);
+    const double chord =
+        rational.row->values[quantity] + rational.chord_slope * (time - rational.row->time);
+    double sum = 0, norm = 0;
+    for (int i = 0; i < rational.count; i++) {
+        const double term = rational.weights[i] / (place - rational.places[i]);
+        sum += term * rational.excesses[i];
+        norm += term;
+    }
+    return isfinite(norm) ? chord + sum / norm : chord; /* the latter within rounding of a row */
 }
 
 double curve_value(const struct configuration *configuration, enum quantity quantity, double time)
 {
     const size_t before = curve_row_before(configuration, time);
-    const struct point *row = &configuration->points[before], *nodes[MOST_NODES];
+    const struct point *row = &configuration->points[before];
     if (before + 1 == configuration->count || row->time == time)
         return row->values[quantity];
     if (quantity == QUANTITY_T2E)
         return hermite(configuration, before, time).value;
     if (quantity == QUANTITY_W && row[1].time > COARSE_RATIO * row->time)
         return time * hermite(configuration, before, time).slope;
-    const int count = choose_rows(configuration, before, MOST_NODES, nodes);
-    return polynomial(nodes, count, quantity, time).value;
+    return column_value(configuration, before, quantity, time);
 }
 
 void curve_means(const struct ensemble *ensemble, enum quantity quantity, const double *times,

@@ -2,7 +2,8 @@
  *
  * t^2 E is Hermite's polynomial through the nearest rows, whose slopes are W / t. Where rows are
  * far apart, W is its derivative. Elsewhere that would amplify a table's rounding, so W, like Q, is
- * Lagrange's polynomial through its own column.
+ * interpolated in its own column: by M. Floater and K. Hormann's rational function (Numer. Math.
+ * 107, 315), which does not swing at the end of a table as a polynomial of high degree does.
  */
 #ifndef LIB_SCALE_CURVE_H
 #define LIB_SCALE_CURVE_H

@@ -137,22 +137,36 @@ static void check_sequence(struct analysis *analysis)
                                 pair[1]->number, pair[0]->number, twins));
 }
 
+/* The widest step that any configuration has across this time. */
+static double widest_step(const struct ensemble *ensemble, double time)
+{
+    double widest = 0;
+    for (size_t i = 0; i < ensemble->count; i++) {
+        const struct configuration *member = &ensemble->members[i];
+        const struct point *row = &member->points[curve_row_before(member, time)];
+        if (row->time < time && time < flow_end(member))
+            widest = fmax(widest, row[1].time - row->time);
+    }
+    return widest;
+}
+
 static void check_grid(struct analysis *analysis)
 {
-    const double coarse = 0.35, t0 = analysis->results[RESULT_T0].value;
-    double widest = 0;
-    for (size_t i = 0; i < analysis->ensemble->count; i++) {
-        const struct configuration *member = &analysis->ensemble->members[i];
-        const size_t row = curve_row_before(member, t0) + 1;
-        if (row < member->count)
-            widest = fmax(widest, member->points[row].time - member->points[row - 1].time);
+    static const char *const names[] = {"t0", "w0^2", "--charge-time"};
+    const double times[] = {analysis->results[RESULT_T0].value,
+                            pow(analysis->results[RESULT_W0].value, 2), analysis->charge_time};
+    for (size_t i = 0; i < COUNT_OF(times); i++) {
+        const double step = widest_step(analysis->ensemble, times[i]);
+        if (step > 0.05 + times[i] / 4) { /* adaptive steps stay below that */
+            analysis_warn(
+                analysis,
+                formatted(
+                    "rows near %s are %.3g apart, and the errors leave out that of interpolating "
+                    "between them; use a smaller qcd-wflow --every, or none",
+                    names[i], step));
+            return;
+        }
     }
-    if (widest > coarse * t0)
-        analysis_warn(
-            analysis,
-            formatted("rows near t0 are %.3g apart, and the errors leave out that of interpolating "
-                      "between them; use a smaller qcd-wflow --every, or none",
-                      widest));
 }
 
 void add_warnings(struct analysis *analysis)
