@@ -8,6 +8,7 @@
 # with A and B such that f(2.7) = W(3.24) = 0.3: t0 = 2.7 and w0 = 1.8. Each configuration has a grid
 # of its own, with steps between `step` / 2 and `step`. Its plaquette is plaq + x_i / 1000, and
 # `more` ends its field line. With `replicas`, each is a chain of `count` in a directory of its own.
+# E_plaq is 2 E, and Q_imp is 2 Q.
 
 # Park and Miller's generator is exact in doubles, so every awk gives the same table.
 function uniform() { return (seed = seed * 48271 % 2147483647) / 2147483647 }
@@ -16,8 +17,8 @@ function otherwise(value, usual) { return value == "" ? usual : value }
 
 function row(t, size, q, t2e) {
     t2e = size * (A * (1 - exp(-2 * t)) + B * t)
-    printf "%d\t%.17g\t%.17g\t1\t%.17g\t1\t1\t%.17g\t%.17g\t%.17g\t%.17g\n", cfg, t, plaq + 0.001 * x,
-        (t > 0 ? t2e / t / t : 1), t2e, size * t * (2 * A * exp(-2 * t) + B), q + drift * t, 2 * q
+    printf "%d\t%.17g\t%.17g\t%.17g\t%.17g\t1\t1\t%.17g\t%.17g\t%.17g\t%.17g\n", cfg, t, plaq + 0.001 * x,
+        (t > 0 ? 2 * t2e / t / t : 1), (t > 0 ? t2e / t / t : 1), t2e, size * t * (2 * A * exp(-2 * t) + B), q + drift * t, 2 * q
 }
 
 BEGIN {

@@ -177,3 +177,14 @@ sparse_agrees() {
         sparse_agrees fine.tsv w0 --ref $ref
     done
 }
+
+@test "the plaquette's energy gives its own scales, with W from its rows" {
+    need_program jq
+    made_up noise=0 count=5 >table.tsv
+    qcd-scale -q --json --energy plaquette --ref 0.6 table.tsv >report.json
+    near "$(jq .t0.value report.json)" 2.7 5e-6
+    near "$(jq .w0.value report.json)" 1.8 2e-5
+    [[ $(jq -r .energy report.json) == plaquette && $(result .energy table.tsv) == clover ]]
+    made_up >table.tsv
+    near "$(result .w0.error --energy plaquette --ref 0.6 table.tsv)" "$(result .w0.error table.tsv)" 1e-6
+}

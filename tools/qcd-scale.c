@@ -1,6 +1,5 @@
 #include "lib/cli/options.h"
 #include "lib/scale/notation.h"
-#include "lib/scale/read.h"
 #include "lib/scale/scale.h"
 
 #include <string.h>
@@ -22,6 +21,7 @@ static const struct cli_option options[] = {
     {"json", NULL, parse_flag, &request.json, "print one JSON object"},
     {"plot", "FILE", parse_path, &request.plot, "draw t2E, W and Q as SVG"},
     {"ref", "X", parse_positive, &request.analysis.reference, "value of t2E and W at the scales"},
+    {"energy", ENERGY_NAMES, parse_choice, &request.energy, "use the column E or E_plaq"},
     {"charge-time", "T", parse_nonnegative, &request.analysis.charge_time,
      "flow time of Q (default: t0)"},
     {"improved", NULL, parse_flag, &request.improved, "use the column Q_imp for Q"},
@@ -53,9 +53,10 @@ static void check_request(void)
     const int lengths = (analysis->sqrt_t0.value > 0) + (analysis->w0.value > 0);
     if (lengths > 1)
         usage_error("give either --sqrt-t0-fm or --w0-fm");
-    if (request.ms_dat && (request.json || request.plot || lengths > 0 || analysis->reference > 0 ||
-                           analysis->charge_time >= 0 || analysis->window_factor > 0 ||
-                           request.arrangement.rule != REPLICA_SINGLE))
+    if (request.ms_dat &&
+        (request.json || request.plot || lengths > 0 || analysis->reference > 0 ||
+         analysis->charge_time >= 0 || analysis->window_factor > 0 ||
+         request.energy != ENERGY_CLOVER || request.arrangement.rule != REPLICA_SINGLE))
         usage_error(
             "--ms-dat only exports one replica; it takes --first, --skip, --mixed and --improved");
     if (analysis->window_factor == 0)

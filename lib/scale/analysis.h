@@ -29,6 +29,11 @@ extern const struct result_name {
     const char *key, *label;
 } result_names[RESULTS];
 
+/* Which definitions the ensemble was read with, for those who show it. */
+struct observable_names {
+    const char *energy, *charge;
+};
+
 /* In fm; 0 if it was not given. */
 struct length {
     double value, error;

@@ -141,6 +141,34 @@ static double column_value(const struct configuration *configuration, size_t bef
     return isfinite(norm) ? chord + sum / norm : chord; /* the latter within rounding of a row */
 }
 
+/* The slope in t at the row `at`, which is `before` or the next. */
+static double column_slope(const struct configuration *configuration, size_t before, size_t at,
+                           enum quantity quantity)
+{
+    const struct rational rational = rational_of(configuration, before, quantity);
+    const double time = configuration->points[at].time, place = place_of(&rational, time);
+    double sum = 0, own_weight = 0;
+    for (int i = 0; i < rational.count; i++)
+        if (rational.places[i] == place)
+            own_weight = rational.weights[i];
+        else
+            sum += rational.weights[i] * rational.excesses[i] / (place - rational.places[i]);
+    return rational.chord_slope + sum / own_weight / (time + TIME_OFFSET);
+}
+
+void curve_derive_w(struct configuration *configuration)
+{
+    struct point *rows = configuration->points;
+    for (size_t i = 0; configuration->count > 1 && i < configuration->count; i++) {
+        /* The wider of the two steps beside it, since a very short one would amplify errors. */
+        const bool back =
+            i + 1 == configuration->count ||
+            (i > 0 && rows[i].time - rows[i - 1].time > rows[i + 1].time - rows[i].time);
+        rows[i].values[QUANTITY_W] =
+            rows[i].time * column_slope(configuration, i - back, i, QUANTITY_T2E);
+    }
+}
+
 double curve_value(const struct configuration *configuration, enum quantity quantity, double time)
 {
     const size_t before = curve_row_before(configuration, time);

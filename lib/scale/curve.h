@@ -13,6 +13,9 @@
 /* The last row at or before `time`. */
 size_t curve_row_before(const struct configuration *configuration, double time);
 
+/* Fills in W from the rows of t^2 E, for a flow that came without it. */
+void curve_derive_w(struct configuration *configuration);
+
 /* `time` must lie within the configuration's flow. */
 double curve_value(const struct configuration *configuration, enum quantity quantity, double time);
 

@@ -189,10 +189,11 @@ static int draw_warnings(FILE *svg, const struct analysis *analysis)
     return lines;
 }
 
-char *plot_of(const struct analysis *analysis, const char *charge)
+char *plot_of(const struct analysis *analysis, struct observable_names names)
 {
     const size_t count = analysis->ensemble->count;
     char *title = setup_description(&analysis->ensemble->setup), *text = NULL;
+    append(&title, ", %s energy", names.energy);
     append(&title, ", %zu configuration%s", count, count == 1 ? "" : "s");
     if (analysis->chains.replicas > 1)
         append(&title, " in %zu replicas", analysis->chains.replicas);
@@ -202,7 +203,7 @@ char *plot_of(const struct analysis *analysis, const char *charge)
     svg_text(svg, WIDTH / 2.0, 32, "text-anchor=\"middle\" font-size=\"16\"", title);
     draw_flow(svg, analysis, QUANTITY_T2E);
     draw_flow(svg, analysis, QUANTITY_W);
-    draw_history(svg, analysis, charge);
+    draw_history(svg, analysis, names.charge);
     draw_susceptibility(svg, analysis);
     draw_histogram(svg, analysis);
     draw_warnings(svg, analysis);

@@ -5,7 +5,7 @@
 
 #include "lib/scale/analysis.h"
 
-/* An SVG document, for the caller to free. `charge` names the column that was used. */
-char *plot_of(const struct analysis *analysis, const char *charge);
+/* An SVG document, for the caller to free. */
+char *plot_of(const struct analysis *analysis, struct observable_names names);
 
 #endif

@@ -14,8 +14,8 @@ enum { COLUMN_CFG, COLUMN_TIME, COLUMN_VALUES, COLUMNS = COLUMN_VALUES + POINT_V
 struct reading {
     struct ensemble *ensemble;
     struct rows *rows;
-    bool slices;
-    const char *names[COLUMNS]; /* NULL after the last */
+    bool slices, times_t_squared; /* the latter for an energy that has no column of t^2 E */
+    const char *names[COLUMNS];   /* NULL for one that is not read */
     int places[COLUMNS];
     int width;       /* of the table; 0 before the first header */
     bool unfinished; /* "# end" is still to come */
@@ -49,8 +49,10 @@ static bool take_header(struct reading *reading)
         return fail(reading->slices
                         ? "--ms-dat needs the time slices that qcd-wflow --slices writes"
                         : "these are time slices, for --ms-dat; the scales need qcd-wflow --table");
-    for (int k = 0; k < COLUMNS && reading->names[k]; k++) {
+    for (int k = 0; k < COLUMNS; k++) {
         const char *name = reading->names[k];
+        if (!name)
+            continue;
         reading->places[k] = place_of(rows, name, 0);
         if (reading->places[k] < 0)
             return fail("the table has no column %s%s", name,
@@ -145,11 +147,13 @@ static bool read_cells(const struct reading *reading, int64_t *number, struct po
     if (!rows_integer(rows, reading->places[COLUMN_CFG], number) || *number < 0)
         return fail("'%.40s' in column cfg is not a plain whole number from 0 up",
                     rows->cells[reading->places[COLUMN_CFG]]);
-    for (int k = COLUMN_TIME; k < COLUMNS && reading->names[k]; k++) {
+    for (int k = COLUMN_TIME; k < COLUMNS; k++) {
         double *value = k == COLUMN_TIME ? &point->time : &point->values[k - COLUMN_VALUES];
-        if (!read_cell(rows, reading->places[k], reading->names[k], value))
+        if (reading->names[k] && !read_cell(rows, reading->places[k], reading->names[k], value))
             return false;
     }
+    if (reading->times_t_squared)
+        point->values[QUANTITY_T2E] *= point->time * point->time;
     return point->time >= 0 || fail("the flow time is negative");
 }
 
@@ -248,13 +252,19 @@ bool ensemble_read(struct ensemble *ensemble, const char *path, struct columns_w
     struct rows *rows = rows_open(path);
     if (!rows)
         return false;
-    struct reading reading = {.ensemble = ensemble,
-                              .rows = rows,
-                              .slices = wanted.slices,
-                              .names = {"cfg", "t", wanted.slices ? "E_plaq" : "t2E",
-                                        wanted.slices ? "E" : "W", wanted.improved ? "Q_imp" : "Q",
-                                        wanted.slices ? "x0" : NULL},
-                              .field = copy_of("")};
+    static const struct reading clover = {.names = {"cfg", "t", "t2E", "W", "Q"}},
+                                plaquette = {.names = {"cfg", "t", "E_plaq", NULL, "Q"},
+                                             .times_t_squared = true},
+                                slices = {.names = {"cfg", "t", "E_plaq", "E", "Q", "x0"},
+                                          .slices = true};
+    struct reading reading = wanted.slices                    ? slices
+                             : wanted.energy == ENERGY_CLOVER ? clover
+                                                              : plaquette;
+    if (wanted.improved)
+        reading.names[COLUMN_VALUES + QUANTITY_Q] = "Q_imp";
+    reading.ensemble = ensemble;
+    reading.rows = rows;
+    reading.field = copy_of("");
     const bool valid = read_lines(&reading) || fail_in(rows->name);
     free(reading.field);
     free(reading.origin.smearing);

@@ -8,9 +8,13 @@
 
 #include "lib/scale/ensemble.h"
 
+#define ENERGY_NAMES "clover|plaquette"
+enum energy { ENERGY_CLOVER, ENERGY_PLAQUETTE };
+
 struct columns_wanted {
-    bool slices;   /* tables of time slices, rather than of means */
-    bool improved; /* Q_imp in the place of Q */
+    enum energy energy; /* the plaquette's has no W, which is left at 0 */
+    bool slices;        /* tables of time slices, rather than of means */
+    bool improved;      /* Q_imp in the place of Q */
 };
 
 /* Adds a member for each flow in the file, in the file's order. Failures name the file. */

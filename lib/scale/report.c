@@ -7,7 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void add_ensemble(struct facts *facts, const struct analysis *analysis, const char *charge)
+static void add_ensemble(struct facts *facts, const struct analysis *analysis,
+                         struct observable_names names)
 {
     const struct setup *setup = &analysis->ensemble->setup;
     facts_add_lattice(facts, "lattice", setup->dims);
@@ -24,7 +25,8 @@ static void add_ensemble(struct facts *facts, const struct analysis *analysis, c
     facts_add_integer(facts, "replicas", (int64_t)analysis->chains.replicas);
     facts_add_integer(facts, "cfg_spacing", analysis->chains.spacing);
     facts_add_real(facts, "reference", analysis->reference);
-    facts_add_text(facts, "charge", charge);
+    facts_add_text(facts, "energy", names.energy);
+    facts_add_text(facts, "charge", names.charge);
     facts_add_real(facts, "charge_time", analysis->charge_time);
 }
 
@@ -86,10 +88,10 @@ static void add_replica_objects(struct facts *facts, const struct analysis *anal
     fputc(']', facts->stream);
 }
 
-char *report_of(const struct analysis *analysis, const char *charge, bool json)
+char *report_of(const struct analysis *analysis, struct observable_names names, bool json)
 {
     struct facts facts = {.json = json};
-    add_ensemble(&facts, analysis, charge);
+    add_ensemble(&facts, analysis, names);
     facts_add_gap(&facts);
     for (int i = 0; i < RESULTS; i++) {
         const struct estimate *estimate = &analysis->results[i];

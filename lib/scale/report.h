@@ -4,7 +4,7 @@
 
 #include "lib/scale/analysis.h"
 
-/* For the caller to free. `charge` names the column that was used. */
-char *report_of(const struct analysis *analysis, const char *charge, bool json);
+/* For the caller to free. */
+char *report_of(const struct analysis *analysis, struct observable_names names, bool json);
 
 #endif

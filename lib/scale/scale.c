@@ -1,10 +1,10 @@
 #include "lib/scale/scale.h"
 
 #include "lib/base/output.h"
+#include "lib/scale/curve.h"
 #include "lib/scale/mixture.h"
 #include "lib/scale/msdat.h"
 #include "lib/scale/plot.h"
-#include "lib/scale/read.h"
 #include "lib/scale/report.h"
 #include "lib/scale/warnings.h"
 
@@ -32,12 +32,15 @@ static bool deliver(struct output *output, char *text)
 static bool gather(struct ensemble *ensemble, const struct scale_request *request,
                    struct failure *mixture)
 {
-    const struct columns_wanted wanted = {request->ms_dat != NULL, request->improved};
+    const struct columns_wanted wanted = {request->energy, request->ms_dat != NULL,
+                                          request->improved};
     for (int i = 0; i < request->input_count; i++)
         if (!ensemble_read(ensemble, request->inputs[i], wanted))
             return false;
     if (!ensemble_arrange(ensemble, &request->arrangement))
         return false;
+    for (size_t i = 0; request->energy == ENERGY_PLAQUETTE && i < ensemble->count; i++)
+        curve_derive_w(&ensemble->members[i]);
     for (size_t i = 0; i < ensemble->count; i++)
         if (starts_replica(ensemble, i))
             detail("%s%s starts with configuration %" PRId64,
@@ -56,7 +59,8 @@ static bool run_analysis(struct ensemble *ensemble, const struct scale_request *
     struct output *plot = request->plot ? output_open_text(request->plot) : NULL;
     if (request->plot && !plot)
         return false;
-    const char *charge = request->improved ? "Q_imp" : "Q";
+    const struct short_text energy = choice_name(ENERGY_NAMES, request->energy);
+    const struct observable_names names = {energy.text, request->improved ? "Q_imp" : "Q"};
     struct analysis analysis = {0};
     struct failure mixture = {0};
     bool done =
@@ -66,9 +70,9 @@ static bool run_analysis(struct ensemble *ensemble, const struct scale_request *
     if (done)
         add_warnings(&analysis);
     if (done && scale_prints_report(request))
-        done = deliver(output_open(NULL), report_of(&analysis, charge, request->json));
+        done = deliver(output_open(NULL), report_of(&analysis, names, request->json));
     if (plot)
-        done = deliver(plot, done ? plot_of(&analysis, charge) : NULL);
+        done = deliver(plot, done ? plot_of(&analysis, names) : NULL);
     for (int i = 0; done && i < analysis.warning_count; i++)
         note("%s", analysis.warnings[i]);
     analysis_free(&analysis);

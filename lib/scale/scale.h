@@ -4,12 +4,14 @@
 
 #include "lib/scale/analysis.h"
 #include "lib/scale/arrange.h"
+#include "lib/scale/read.h"
 
 struct scale_request {
     char **inputs;
     int input_count;
     struct arrangement arrangement;
     struct analysis_request analysis;
+    enum energy energy;
     bool improved, json;
     bool mixed;         /* only warn if the configurations are not one ensemble */
     const char *plot;   /* or NULL */
