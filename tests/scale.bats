@@ -105,6 +105,7 @@ load scale
     result '.warnings[0]' --plot plot.svg table.tsv | grep -F '(<b>&"\n1.su3)'
     grep -F '(&lt;b&gt;&amp;&quot;\n1.su3)' plot.svg
     grep -F "t₀/a² = $(qcd-scale -q table.tsv | awk '$1 == "t0/a^2" { print $2 }')" plot.svg
+    grep -F 'History of t²E at t₀' plot.svg
     qcd-scale -q --plot - table.tsv | cmp - plot.svg
     made_up count=1 | qcd-scale -q --plot one.svg
     run ! grep -wE 'nan|inf' plot.svg one.svg
@@ -187,4 +188,22 @@ sparse_agrees() {
     [[ $(jq -r .energy report.json) == plaquette && $(result .energy table.tsv) == clover ]]
     made_up >table.tsv
     near "$(result .w0.error --energy plaquette --ref 0.6 table.tsv)" "$(result .w0.error table.tsv)" 1e-6
+}
+
+@test "the JSON has the mean curves, and each configuration's values" {
+    need_program jq
+    # t2E = 0.1 t and 0.3 t, so the mean is 0.2 t +- 0.1 t, and t0 = 1.5.
+    printf '%s\n' '# cfg t plaq t2E W Q' '# field lattice=4x4x4x4 colors=3' '10 0 0.5 0 0 1' \
+        '10 4 0.9 0.4 0.4 1' '20 0 0.6 0 0 -3' '20 2 0.9 0.6 0.6 -3' '# end' >table.tsv
+    qcd-scale -q --json table.tsv >report.json
+    [[ $(jq -c '.history | [.replica, .cfg, .plaq, .Q]' report.json) == '[[0,0],[10,20],[0.5,0.6],[1,-3]]' ]]
+    near "$(jq '.history.t2E[0]' report.json)" 0.15 1e-12
+    near "$(jq '.history.t2E[1]' report.json)" 0.45 1e-12
+    [[ $(jq -c '.curves.t | [length, first, last]' report.json) == '[41,0,2]' ]]
+    for curve in t2E W; do
+        near "$(jq ".curves | .${curve}[20] / .t[20]" report.json)" 0.2 1e-12
+        # An error of the curve is that of t0 times the slope.
+        near "$(jq ".curves.${curve}_error[40] / 2 * 1.5 / 0.2 - .t0.error" report.json)" 0 1e-9
+    done
+    [[ $(made_up replicas=2 count=2 | result '.history.replica | tostring' --replicas name) == '[0,0,1,1]' ]]
 }

@@ -59,6 +59,7 @@ static void check_request(void)
          request.energy != ENERGY_CLOVER || request.arrangement.rule != REPLICA_SINGLE))
         usage_error(
             "--ms-dat only exports one replica; it takes --first, --skip, --mixed and --improved");
+    analysis->curves = request.json || request.plot;
     if (analysis->window_factor == 0)
         analysis->window_factor = DEFAULT_WINDOW_FACTOR;
 }

@@ -107,6 +107,8 @@ static bool find_primaries(struct analysis *analysis, const struct analysis_requ
     if (!check_charge_time(ensemble, analysis->charge_time))
         return false;
     measure_charge(analysis, primaries);
+    for (size_t i = 0; i < ensemble->count; i++)
+        analysis->energies[i] = curve_value(&ensemble->members[i], QUANTITY_T2E, t0->value);
     return true;
 }
 
@@ -176,6 +178,29 @@ static void compare_replicas(struct analysis *analysis, struct observable t0)
     free(within.deviations);
 }
 
+static void measure_curves(struct analysis *analysis)
+{
+    const struct ensemble *ensemble = analysis->ensemble;
+    struct mean_curves *curves = &analysis->curves;
+    const double start = flow_start(last_to_start(ensemble));
+    const double latest_root =
+        fmax(analysis->results[RESULT_T0].value, pow(analysis->results[RESULT_W0].value, 2));
+    /* A very long flow would leave few points near the crossings. */
+    const double end = fmin(flow_end(first_to_end(ensemble)), 3 * latest_root);
+    for (int i = 0; i < CURVE_POINTS; i++) /* closer at early times, where the curves bend most */
+        curves->times[i] = fmin(start + (end - start) * pow(i / (CURVE_POINTS - 1.0), 1.5), end);
+    double *deviations = must(calloc(CURVE_POINTS * ensemble->count, sizeof *deviations));
+    for (enum quantity quantity = QUANTITY_T2E; quantity <= QUANTITY_W; quantity++) {
+        curve_means(ensemble, quantity, curves->times, CURVE_POINTS, curves->means[quantity],
+                    deviations);
+        for (size_t i = 0; i < CURVE_POINTS; i++)
+            curves->errors[quantity][i] =
+                estimate_of(analysis, (struct observable){0, deviations + i * ensemble->count})
+                    .error;
+    }
+    free(deviations);
+}
+
 bool analyse(struct analysis *analysis, const struct ensemble *ensemble,
              const struct analysis_request *request)
 {
@@ -185,6 +210,7 @@ bool analyse(struct analysis *analysis, const struct ensemble *ensemble,
                                   .chains = chains_of(ensemble),
                                   .reference = course_reference(&course, ensemble->setup.colors),
                                   .window_factor = request->window_factor,
+                                  .energies = must(calloc(count, sizeof(double))),
                                   .charges = must(calloc(count, sizeof(double)))};
     double *space = must(calloc(4 * count, sizeof *space));
     struct primaries primaries = {
@@ -192,6 +218,8 @@ bool analyse(struct analysis *analysis, const struct ensemble *ensemble,
     const bool found = find_primaries(analysis, request, &primaries);
     if (found)
         derive_results(analysis, request, &primaries);
+    if (found && request->curves)
+        measure_curves(analysis);
     if (found && analysis->chains.replicas > 1)
         compare_replicas(analysis, primaries.t0);
     free(space);
@@ -210,6 +238,7 @@ void analysis_free(struct analysis *analysis)
     for (int i = 0; i < analysis->warning_count; i++)
         free(analysis->warnings[i]);
     free(analysis->warnings);
+    free(analysis->energies);
     free(analysis->charges);
     free(analysis->replica_t0);
     chains_free(&analysis->chains);

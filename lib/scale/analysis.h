@@ -43,7 +43,15 @@ struct analysis_request {
     double reference;   /* 0 for the group's usual one */
     double charge_time; /* negative for t0 */
     double window_factor;
+    bool curves;               /* which take several times as long as the results */
     struct length sqrt_t0, w0; /* at most one of them */
+};
+
+enum { CURVE_POINTS = 41 };
+
+/* The means of t^2 E and W, by enum quantity. */
+struct mean_curves {
+    double times[CURVE_POINTS], means[2][CURVE_POINTS], errors[2][CURVE_POINTS];
 };
 
 struct analysis {
@@ -51,7 +59,8 @@ struct analysis {
     struct chains chains;
     double reference, charge_time, window_factor;
     struct estimate results[RESULTS];
-    double *charges;             /* each member's */
+    struct mean_curves curves;   /* if they were requested */
+    double *energies, *charges;  /* each member's t^2 E at t0, and Q */
     struct estimate *replica_t0; /* from each replica alone; NULL if there is only one */
     double replica_chi_squared; /* of their scatter, against the fluctuations within them; or NaN */
     char **warnings;

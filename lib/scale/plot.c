@@ -1,7 +1,6 @@
 #include "lib/scale/plot.h"
 
 #include "lib/scale/chart.h"
-#include "lib/scale/curve.h"
 #include "lib/scale/notation.h"
 
 #include <math.h>
@@ -10,10 +9,11 @@
 
 /* Places in the picture. */
 enum { WIDTH = 1000, LEFT = 65, RIGHT = 975, GAP = 70, LINE_HEIGHT = 18 };
-enum { FLOW_TOP = 80, FLOW_BOTTOM = 370, CHARGE_TOP = 460, CHARGE_BOTTOM = 690 };
-enum { HISTORY_RIGHT = 710, WARNINGS_TOP = 760, WARNING_COLUMNS = 120 };
+enum { FLOW_TOP = 80, FLOW_BOTTOM = 370, ENERGY_TOP = 460, ENERGY_BOTTOM = 620 };
+enum { CHARGE_TOP = 710, CHARGE_BOTTOM = 910 };
+enum { HISTORY_RIGHT = 710, WARNINGS_TOP = 980, WARNING_COLUMNS = 120 };
 
-enum { CURVE_POINTS = 41, MOST_BINS = 64, MOST_DOTS = 200 };
+enum { MOST_BINS = 64, MOST_DOTS = 200 };
 
 /* Told apart with any kind of colour vision. */
 #define BLUE "\"#0072b2\""
@@ -26,29 +26,26 @@ struct mean_curve {
     double lowest, highest;
 };
 
-static struct mean_curve mean_curve_of(const struct analysis *analysis, enum quantity quantity,
-                                       double start, double end)
+static struct mean_curve mean_curve_of(const struct analysis *analysis, enum quantity quantity)
 {
+    const struct mean_curves *curves = &analysis->curves;
     struct mean_curve curve = {.highest = analysis->reference};
-    const size_t members = analysis->ensemble->count;
-    double times[CURVE_POINTS], means[CURVE_POINTS];
-    double *deviations = must(calloc(CURVE_POINTS * members, sizeof *deviations));
-    for (int i = 0; i < CURVE_POINTS; i++) /* closer at early times, where the curves bend most */
-        times[i] = start + (end - start) * pow(i / (CURVE_POINTS - 1.0), 1.5);
-    curve_means(analysis->ensemble, quantity, times, CURVE_POINTS, means, deviations);
     for (size_t i = 0; i < CURVE_POINTS; i++) {
-        const double time = times[i], mean = means[i];
-        const struct estimate estimate = gamma_method(
-            &analysis->chains, mean, deviations + i * members, analysis->window_factor);
-        const double error = fmax(estimate.error, 0);
+        const double time = curves->times[i], mean = curves->means[quantity][i];
+        const double error = fmax(curves->errors[quantity][i], 0);
         curve.mean[i] = (struct pair){time, mean};
         curve.band[i] = (struct pair){time, mean + error};
         curve.band[2 * CURVE_POINTS - 1 - i] = (struct pair){time, mean - error};
         curve.lowest = fmin(curve.lowest, mean - error);
         curve.highest = fmax(curve.highest, mean + error);
     }
-    free(deviations);
     return curve;
+}
+
+static void draw_level(const struct chart *chart, double level)
+{
+    chart_line(chart, (struct pair[]){{chart->x.low, level}, {chart->x.high, level}}, 2,
+               "stroke=\"#555\" stroke-dasharray=\"5 4\"");
 }
 
 static void draw_crossing(const struct chart *chart, const struct analysis *analysis,
@@ -57,8 +54,7 @@ static void draw_crossing(const struct chart *chart, const struct analysis *anal
     const bool is_t0 = quantity == QUANTITY_T2E;
     const struct estimate *scale = &analysis->results[is_t0 ? RESULT_T0 : RESULT_W0];
     const double reference = analysis->reference;
-    chart_line(chart, (struct pair[]){{chart->x.low, reference}, {chart->x.high, reference}}, 2,
-               "stroke=\"#555\" stroke-dasharray=\"5 4\"");
+    draw_level(chart, reference);
     char *label = isnan(scale->value) ? copy_of("w₀ is not reached")
                                       : formatted("%s = %s", is_t0 ? "t₀/a²" : "w₀/a",
                                                   with_error(scale->value, scale->error).text);
@@ -79,12 +75,8 @@ static void draw_crossing(const struct chart *chart, const struct analysis *anal
 
 static void draw_flow(FILE *svg, const struct analysis *analysis, enum quantity quantity)
 {
-    const double start = flow_start(last_to_start(analysis->ensemble));
-    const double latest_root =
-        fmax(analysis->results[RESULT_T0].value, pow(analysis->results[RESULT_W0].value, 2));
-    /* A very long flow would squeeze the crossings into a corner. */
-    const double end = fmin(flow_end(first_to_end(analysis->ensemble)), 3 * latest_root);
-    const struct mean_curve curve = mean_curve_of(analysis, quantity, start, end);
+    const double start = analysis->curves.times[0], end = analysis->curves.times[CURVE_POINTS - 1];
+    const struct mean_curve curve = mean_curve_of(analysis, quantity);
     const double width = (RIGHT - LEFT - GAP) / 2.0;
     const double left = quantity == QUANTITY_T2E ? LEFT : RIGHT - width;
     const struct chart chart = {svg,
@@ -97,34 +89,63 @@ static void draw_flow(FILE *svg, const struct analysis *analysis, enum quantity 
     draw_crossing(&chart, analysis, quantity);
 }
 
-/* Symmetric about zero, as the distribution should be. */
-static struct axis charge_axis(const struct analysis *analysis, const char *title)
+/* One value of each configuration, on an axis that is symmetric about `centre`. */
+struct history {
+    const double *values;
+    struct axis axis;
+    double centre, bin_width;
+};
+
+static double largest_distance(const double *values, size_t count, double centre)
 {
-    double largest = 1;
-    for (size_t i = 0; i < analysis->ensemble->count; i++)
-        largest = fmax(largest, fabs(analysis->charges[i]));
-    const double edge = 1.05 * largest + 0.4;
-    return (struct axis){-edge, edge, CHARGE_BOTTOM, CHARGE_TOP, true, title};
+    double largest = 0;
+    for (size_t i = 0; i < count; i++)
+        largest = fmax(largest, fabs(values[i] - centre));
+    return largest;
+}
+
+static struct history energy_history(const struct analysis *analysis)
+{
+    const size_t count = analysis->ensemble->count;
+    const double mean = analysis->reference;
+    const double reach =
+        1.15 * fmax(largest_distance(analysis->energies, count, mean), 1e-3 * mean);
+    return (struct history){
+        analysis->energies,
+        {mean - reach, mean + reach, ENERGY_BOTTOM, ENERGY_TOP, false, "History of t²E at t₀"},
+        mean,
+        reach / (count >= 100 ? 12.5 : 4.5)};
+}
+
+static struct history charge_history(const struct analysis *analysis, const char *title)
+{
+    const size_t count = analysis->ensemble->count;
+    const double reach = 1.05 * fmax(largest_distance(analysis->charges, count, 0), 1) + 0.4;
+    /* Whole numbers are the centres of bins: of every third, if there is enough to fill them. */
+    const bool fine = count >= 100 && 6 * reach < MOST_BINS;
+    return (struct history){analysis->charges,
+                            {-reach, reach, CHARGE_BOTTOM, CHARGE_TOP, true, title},
+                            0,
+                            fine ? 1.0 / 3 : ceil(2 * reach / MOST_BINS)};
 }
 
 /* Replicas follow one another, each in its colour. */
-static void draw_history(FILE *svg, const struct analysis *analysis, const char *charge)
+static void draw_history(FILE *svg, const struct analysis *analysis, const struct history *history)
 {
     const struct chains *chains = &analysis->chains;
     const bool single = chains->replicas == 1;
     struct pair *points = must(calloc(chains->count, sizeof *points));
     for (size_t i = 0; i < chains->count; i++)
-        points[i] =
-            (struct pair){single ? (double)analysis->ensemble->members[i].number : (double)i,
-                          analysis->charges[i]};
+        points[i] = (struct pair){
+            single ? (double)analysis->ensemble->members[i].number : (double)i, history->values[i]};
     const double first = points[0].x, last = points[chains->count - 1].x;
     const double pad = fmax(0.015 * (last - first), 0.5);
-    char *title = formatted("History of %s at t/a² = %.4g", charge, analysis->charge_time);
     const struct chart chart = {svg,
                                 {first - pad, last + pad, LEFT, HISTORY_RIGHT, true,
                                  single ? "configuration" : "configurations, replica by replica"},
-                                charge_axis(analysis, title)};
+                                history->axis};
     chart_frame(&chart);
+    draw_level(&chart, history->centre);
     for (size_t replica = 0; replica < chains->replicas; replica++) {
         const size_t start = chains->starts[replica], end = chains->starts[replica + 1];
         const char *color = replica_colors[replica % COUNT_OF(replica_colors)];
@@ -135,28 +156,28 @@ static void draw_history(FILE *svg, const struct analysis *analysis, const char 
             chart_dot(&chart, points[i], 2.2, dot);
         free(line), free(dot);
     }
-    free(title), free(points);
+    free(points);
 }
 
 /* It lies on its side, to share the history's axis. */
-static void draw_histogram(FILE *svg, const struct analysis *analysis)
+static void draw_histogram(FILE *svg, const struct analysis *analysis,
+                           const struct history *history)
 {
-    const size_t count = analysis->ensemble->count;
-    const struct axis charges = charge_axis(analysis, "Histogram");
-    /* Whole numbers are the centres of bins: of every third, if there is enough to fill them. */
-    const bool fine = count >= 100 && 6 * charges.high < MOST_BINS;
-    const double width = fine ? 1.0 / 3 : ceil(2 * charges.high / MOST_BINS);
+    const double centre = history->centre, width = history->bin_width;
     const int middle = MOST_BINS / 2;
     double filled[MOST_BINS + 1] = {0}, fullest = 0;
-    for (size_t i = 0; i < count; i++)
-        fullest = fmax(fullest, ++filled[middle + lround(analysis->charges[i] / width)]);
-    const struct chart chart = {
-        svg, {0, 1.08 * fullest, HISTORY_RIGHT + GAP, RIGHT, true, "configurations"}, charges};
+    for (size_t i = 0; i < analysis->ensemble->count; i++)
+        fullest = fmax(fullest, ++filled[middle + lround((history->values[i] - centre) / width)]);
+    struct chart chart = {svg,
+                          {0, 1.08 * fullest, HISTORY_RIGHT + GAP, RIGHT, true, "configurations"},
+                          history->axis};
+    chart.y.title = "Histogram";
     chart_frame(&chart);
     for (int bin = 0; bin <= MOST_BINS; bin++)
         if (filled[bin] > 0)
-            chart_box(&chart, (struct pair){0, (bin - middle - 0.45) * width},
-                      (struct pair){filled[bin], (bin - middle + 0.45) * width}, "fill=" BLUE);
+            chart_box(&chart, (struct pair){0, centre + (bin - middle - 0.45) * width},
+                      (struct pair){filled[bin], centre + (bin - middle + 0.45) * width},
+                      "fill=" BLUE);
 }
 
 static void draw_susceptibility(FILE *svg, const struct analysis *analysis)
@@ -203,9 +224,14 @@ char *plot_of(const struct analysis *analysis, struct observable_names names)
     svg_text(svg, WIDTH / 2.0, 32, "text-anchor=\"middle\" font-size=\"16\"", title);
     draw_flow(svg, analysis, QUANTITY_T2E);
     draw_flow(svg, analysis, QUANTITY_W);
-    draw_history(svg, analysis, names.charge);
+    char *charge = formatted("History of %s at t/a² = %.4g", names.charge, analysis->charge_time);
+    const struct history histories[] = {energy_history(analysis), charge_history(analysis, charge)};
+    for (size_t i = 0; i < COUNT_OF(histories); i++) {
+        draw_history(svg, analysis, &histories[i]);
+        draw_histogram(svg, analysis, &histories[i]);
+    }
+    free(charge);
     draw_susceptibility(svg, analysis);
-    draw_histogram(svg, analysis);
     draw_warnings(svg, analysis);
     svg_end(svg);
     free(title);

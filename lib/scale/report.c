@@ -88,6 +88,58 @@ static void add_replica_objects(struct facts *facts, const struct analysis *anal
     fputc(']', facts->stream);
 }
 
+struct column {
+    const char *key;
+    const double *values;
+};
+
+/* An object of arrays, which pandas takes as a table. */
+static void add_columns(struct facts *facts, const char *key, const struct column *columns,
+                        size_t width, size_t length)
+{
+    fprintf(facts->stream, ", \"%s\": {", key);
+    for (size_t k = 0; k < width; k++) {
+        fprintf(facts->stream, "%s\"%s\": [", k > 0 ? ", " : "", columns[k].key);
+        for (size_t i = 0; i < length; i++) {
+            const double value = columns[k].values[i];
+            fprintf(facts->stream, "%s%s", i > 0 ? ", " : "",
+                    isfinite(value) ? exact_number(value).text : "null");
+        }
+        fputc(']', facts->stream);
+    }
+    fputc('}', facts->stream);
+}
+
+static void add_curves(struct facts *facts, const struct mean_curves *curves)
+{
+    const struct column columns[] = {{"t", curves->times},
+                                     {"t2E", curves->means[QUANTITY_T2E]},
+                                     {"t2E_error", curves->errors[QUANTITY_T2E]},
+                                     {"W", curves->means[QUANTITY_W]},
+                                     {"W_error", curves->errors[QUANTITY_W]}};
+    add_columns(facts, "curves", columns, COUNT_OF(columns), CURVE_POINTS);
+}
+
+static void add_history(struct facts *facts, const struct analysis *analysis)
+{
+    const struct ensemble *ensemble = analysis->ensemble;
+    const size_t count = ensemble->count;
+    double *replicas = must(calloc(3 * count, sizeof(double)));
+    double *numbers = replicas + count, *plaquettes = numbers + count;
+    for (size_t i = 0; i < count; i++) {
+        replicas[i] = i > 0 ? replicas[i - 1] + starts_replica(ensemble, i) : 0;
+        numbers[i] = (double)ensemble->members[i].number;
+        plaquettes[i] = ensemble->members[i].plaquette;
+    }
+    const struct column columns[] = {{"replica", replicas},
+                                     {"cfg", numbers},
+                                     {"plaq", plaquettes},
+                                     {"t2E", analysis->energies},
+                                     {"Q", analysis->charges}};
+    add_columns(facts, "history", columns, COUNT_OF(columns), count);
+    free(replicas);
+}
+
 char *report_of(const struct analysis *analysis, struct observable_names names, bool json)
 {
     struct facts facts = {.json = json};
@@ -108,7 +160,10 @@ char *report_of(const struct analysis *analysis, struct observable_names names, 
                    json ? radius : round(1000 * radius) / 1000);
     if (analysis->replica_t0)
         (json ? add_replica_objects : add_replica_lines)(&facts, analysis);
-    if (json)
+    if (json) {
         facts_add_list(&facts, "warnings", analysis->warnings, analysis->warning_count);
+        add_curves(&facts, &analysis->curves);
+        add_history(&facts, analysis);
+    }
     return facts_finish(&facts);
 }

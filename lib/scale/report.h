@@ -4,7 +4,7 @@
 
 #include "lib/scale/analysis.h"
 
-/* For the caller to free. */
+/* For the caller to free. For JSON the analysis must have its curves. */
 char *report_of(const struct analysis *analysis, struct observable_names names, bool json);
 
 #endif
