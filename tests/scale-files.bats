@@ -2,6 +2,7 @@
 # The files that qcd-scale reads: tables as people save them, and openQCD's .ms.dat.
 
 load common
+load flow
 load scale
 
 @test "a table is refused wherever it is cut, also before another" {
@@ -70,6 +71,9 @@ load scale
     sed 12d slices.tsv >gap.tsv
     refused 1 'gap.tsv: .*slices 0 to 5.*t = 0.1' qcd-scale --ms-dat r1.ms.dat gap.tsv
     refused 1 'field: holds binary data' qcd-scale --ms-dat field slices.tsv
+    cp field field.ms.dat
+    refused 1 'field.ms.dat: holds binary data' qcd-scale --ms-dat field.ms.dat slices.tsv
+    refused 1 'absent/r1.ms.dat: ' qcd-scale --ms-dat absent/r1.ms.dat </dev/null
     refused 2 'only exports' qcd-scale --ms-dat r1.ms.dat --json slices.tsv
     [[ ! -e r1.ms.dat ]]
 }
@@ -87,4 +91,57 @@ load scale
     qcd-wflow --time 0.01 --every 0.01 --slices - fields >slices.tsv
     refused 1 'configuration 11 .*plaquette' qcd-scale --ms-dat r1.ms.dat slices.tsv
     qcd-scale --mixed --ms-dat r1.ms.dat slices.tsv 2>&1 | grep 'not one ensemble'
+}
+
+@test "a .ms.dat file gives the results of the table of the same flow" {
+    need_program jq
+    rough_fields --count 3 >fields
+    qcd-wflow --time 0.5 --step 0.01 --every 0.01 --table table.tsv --slices - fields | qcd-scale --ms-dat r1.ms.dat
+    for energy in clover plaquette; do
+        qcd-scale -q --json --ref 0.5 --energy $energy table.tsv >table.json
+        qcd-scale -q --json --ref 0.5 --energy $energy --lattice 4x4x4x6 r1.ms.dat >ms.json
+        for key in t0.value t0.error Q.value chi.value; do
+            near "$(jq ".$key" ms.json)" "$(jq ".$key" table.json)" 1e-8
+        done
+        near "$(jq .w0.value ms.json)" "$(jq .w0.value table.json)" 1e-6
+    done
+    near "$(jq '.history.plaq[2]' ms.json)" "$(jq '.history.plaq[2]' table.json)" 1e-13
+    qcd-scale -q --json --ref 0.5 --energy plaquette --lattice 4x4x4x6 < <(cat r1.ms.dat) | cmp - ms.json
+    [[ $(result .volume --lattice 4x4x4x6 --margin 1 r1.ms.dat) == 256 ]]
+}
+
+@test "a .ms.dat file with open boundaries is measured in the bulk, as a table is" {
+    need_program jq
+    open_field 4x4x4x6 >open
+    qcd-wflow --time 0.5 --step 0.01 --every 0.01 --table table.tsv --slices - open | qcd-scale --ms-dat r1.ms.dat
+    qcd-scale -q --json --ref 0.015 table.tsv >table.json
+    qcd-scale -q --json --ref 0.015 --lattice 4x4x4x6 r1.ms.dat >ms.json
+    [[ $(jq -c '[.boundary, .margin]' ms.json) == '["open",2]' ]]
+    for key in t0.value Q.value volume; do
+        near "$(jq ".$key" table.json)" "$(jq ".$key" ms.json)" 1e-8
+    done
+}
+
+@test "openQCD's own .ms.dat file gives its known t0" {
+    need_data
+    need_program jq
+    near "$(result .t0.value --lattice 4x4x4x4 "$DATA/openqcd2r1.ms.dat")" 0.38358 1e-5
+}
+
+@test "a .ms.dat file that is damaged or does not fit is refused" {
+    rough_fields --count 2 | qcd-wflow --time 0.4 --every 0.2 --table table.tsv --slices - | qcd-scale --ms-dat r1.ms.dat
+    refused 1 'r1.ms.dat: .*add --lattice' qcd-scale r1.ms.dat
+    refused 1 'r1.ms.dat: has 6 time slices.*gives 4' qcd-scale --lattice 6x4x4x4 r1.ms.dat
+    refused 1 'leaves none of the 6' qcd-scale --lattice 4x4x4x6 --margin 3 r1.ms.dat
+    refused 1 'table.tsv: not a .ms.dat file' qcd-scale --lattice 4x4x4x6 table.tsv
+    refused 1 'configuration 0 is a duplicate' qcd-scale --lattice 4x4x4x6 r1.ms.dat r1.ms.dat
+    refused 2 'give it to qcd-wflow' qcd-scale --margin 1 table.tsv
+    for bytes in 0 19 20 22 455 457 891; do
+        refused 1 'cut short' qcd-scale --lattice 4x4x4x6 <(head -c $bytes r1.ms.dat)
+    done
+    cp r1.ms.dat nan.ms.dat
+    printf '\377\377' | dd of=nan.ms.dat bs=1 seek=890 conv=notrunc status=none
+    refused 1 'configuration 1 has no usable numbers at t = 0.4' qcd-scale --lattice 4x4x4x6 nan.ms.dat
+    printf '\377\377\377\177' | dd of=r1.ms.dat bs=1 seek=4 conv=notrunc status=none
+    refused 1 'cut short' qcd-scale --lattice 4x4x4x6 <(cat r1.ms.dat)
 }

@@ -1,11 +1,13 @@
 #include "lib/cli/options.h"
 #include "lib/scale/notation.h"
+#include "lib/scale/read.h"
 #include "lib/scale/scale.h"
 
 #include <string.h>
 #include <unistd.h>
 
 static struct scale_request request = {
+    .geometry = {.margin = -1},
     .arrangement = {.rule = REPLICA_SINGLE},
     .analysis = {.charge_time = -1},
 };
@@ -35,6 +37,10 @@ static const struct cli_option options[] = {
     {"w0-fm", "X", parse_length, &request.analysis.w0, "physical w0, for the same"},
     {"window-factor", "S", parse_positive, &request.analysis.window_factor,
      "S of the Gamma method (default: 2)"},
+    {"lattice", "XxYxZxT", parse_lattice, request.geometry.dims,
+     "read openQCD's .ms.dat files, of this lattice"},
+    {"margin", "N", parse_index, &request.geometry.margin,
+     "time slices of those to leave out at each end"},
     {"ms-dat", "FILE", parse_path, &request.ms_dat, "only export --slices tables for openQCD"},
     {0},
 };
@@ -59,6 +65,12 @@ static void check_request(void)
          request.energy != ENERGY_CLOVER || request.arrangement.rule != REPLICA_SINGLE))
         usage_error(
             "--ms-dat only exports one replica; it takes --first, --skip, --mixed and --improved");
+    const bool reads_msdat = request.geometry.dims[0] > 0;
+    if (reads_msdat && (request.ms_dat || request.improved))
+        usage_error("--lattice reads .ms.dat files, which go with neither --ms-dat nor --improved");
+    if (!reads_msdat && request.geometry.margin >= 0)
+        usage_error(
+            "--margin is for .ms.dat files, with --lattice; for tables give it to qcd-wflow");
     analysis->curves = request.json || request.plot;
     if (analysis->window_factor == 0)
         analysis->window_factor = DEFAULT_WINDOW_FACTOR;

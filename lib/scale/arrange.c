@@ -36,11 +36,11 @@ static bool resumes(const struct configuration *earlier, const struct configurat
 static bool join(struct configuration *earlier, struct configuration *later)
 {
     if (!resumes(earlier, later)) {
-        record_failure("at line %ld is a duplicate of that in %.200s, line %ld, and does not "
-                       "resume its flow; for separate runs use --replicas %s, and for other "
-                       "numbers qcd-wflow --cfg-from",
-                       later->line, earlier->table, earlier->line,
-                       later->table == earlier->table ? "name" : "file or directory");
+        record_failure(
+            "is a duplicate of that in %.200s%s, and does not resume its flow; for separate "
+            "runs use --replicas %s, and for other numbers qcd-wflow --cfg-from",
+            earlier->table, configuration_line(earlier).text,
+            later->table == earlier->table ? "name" : "file or directory");
         return configuration_fail(later);
     }
     for (size_t i = 0; i < later->count; i++)

@@ -1,6 +1,7 @@
 #include "lib/scale/ensemble.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,6 +9,27 @@
 static void *with_room(void *array, size_t count, size_t item_bytes)
 {
     return count & (count - 1) ? array : must(realloc(array, (count ? 2 * count : 1) * item_bytes));
+}
+
+struct short_text configuration_line(const struct configuration *configuration)
+{
+    struct short_text result = {""};
+    if (configuration->line > 0)
+        snprintf(result.text, sizeof result.text, ", line %ld", configuration->line);
+    return result;
+}
+
+bool ensemble_take_setup(struct ensemble *ensemble, const struct setup *setup, const char *name)
+{
+    if (ensemble->count == 0)
+        ensemble->setup = *setup;
+    if (setup_equal(setup, &ensemble->setup))
+        return true;
+    char *found = setup_description(setup), *expected = setup_description(&ensemble->setup);
+    record_failure("mixed lattices or actions: %.200s is %s, but %.200s%s has %s", name, found,
+                   ensemble->members->table, configuration_line(ensemble->members).text, expected);
+    free(found), free(expected);
+    return false;
 }
 
 struct configuration *ensemble_add(struct ensemble *ensemble)

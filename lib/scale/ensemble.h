@@ -8,6 +8,12 @@
 enum quantity { QUANTITY_T2E, QUANTITY_W, QUANTITY_Q };
 enum { SLICE_PLAQUETTE_ENERGY, SLICE_ENERGY, SLICE_CHARGE, SLICE_X0, POINT_VALUES };
 
+#define ENERGY_NAMES "clover|plaquette"
+enum energy { ENERGY_CLOVER, ENERGY_PLAQUETTE };
+
+/* No flow gets near this, and squares and their sums stay finite below it. */
+#define VALUE_LIMIT 1e30
+
 struct point {
     double time, values[POINT_VALUES];
 };
@@ -17,7 +23,7 @@ struct configuration {
     struct origin origin;
     double plaquette;     /* at its first row, or NaN */
     const char *table;    /* the name of the input that holds its first row, */
-    long line;            /* and where */
+    long line;            /* and where, or 0 */
     char *field;          /* the name of the field's file, or "" */
     char *replica;        /* a name that one Markov chain shares */
     struct point *points; /* at least one, by rising time */
@@ -31,6 +37,10 @@ struct ensemble {
     struct configuration *members;
     size_t count;
 };
+
+/* The setup of the members that follow, which must be that of any before. `name` says whose. */
+MUST_CHECK bool ensemble_take_setup(struct ensemble *ensemble, const struct setup *setup,
+                                    const char *name);
 
 /* A new last member, all zero. Pointers to the others become invalid. */
 struct configuration *ensemble_add(struct ensemble *ensemble);
@@ -52,6 +62,9 @@ bool starts_replica(const struct ensemble *ensemble, size_t index);
 /* These two bound the flow times that all members share. */
 const struct configuration *last_to_start(const struct ensemble *ensemble);
 const struct configuration *first_to_end(const struct ensemble *ensemble);
+
+/* ", line 12", or nothing for a file without lines. */
+struct short_text configuration_line(const struct configuration *configuration);
 
 /* Puts the table's name, and the configuration's number and file, before the recorded failure,
  * which goes on as in "ends too early". False. */

@@ -69,7 +69,6 @@ static bool take_header(struct reading *reading)
 
 static bool take_setup(struct reading *reading)
 {
-    struct ensemble *ensemble = reading->ensemble;
     struct setup setup;
     free(reading->origin.smearing);
     reading->origin.smearing = NULL;
@@ -77,16 +76,8 @@ static bool take_setup(struct reading *reading)
         !origin_parse(&reading->origin, reading->rows->comment))
         return false;
     reading->has_setup = true;
-    if (ensemble->count == 0)
-        ensemble->setup = setup;
-    if (setup_equal(&setup, &ensemble->setup))
-        return true;
-    char *found = setup_description(&setup), *expected = setup_description(&ensemble->setup);
-    record_failure("mixed lattices or actions: %.200s is %s, but %.200s, line %ld, is %s",
-                   reading->field[0] ? reading->field : "this field", found,
-                   ensemble->members[0].table, ensemble->members[0].line, expected);
-    free(found), free(expected);
-    return false;
+    return ensemble_take_setup(reading->ensemble, &setup,
+                               reading->field[0] ? reading->field : "this field");
 }
 
 /* Ends a field's rows. `next` names the one that follows, or is NULL. */
@@ -130,8 +121,7 @@ static bool take_comment(struct reading *reading)
 
 static bool read_cell(const struct rows *rows, int place, const char *name, double *value)
 {
-    /* No flow gets near the bound, and squares and their sums stay finite below it. */
-    return (rows_number(rows, place, value) && fabs(*value) <= 1e30) ||
+    return (rows_number(rows, place, value) && fabs(*value) <= VALUE_LIMIT) ||
            fail("'%.40s' in column %s is not a usable number", rows->cells[place], name);
 }
 
@@ -174,9 +164,10 @@ static bool start_configuration(struct reading *reading, int64_t number)
 static void add_slice_to_plaquette(struct configuration *member, const struct setup *setup,
                                    const struct point *slice)
 {
-    const double sites = (double)setup->dims[0] * setup->dims[1] * setup->dims[2] * setup->dims[3];
-    member->plaquette = (member->count == 1 ? 1 : member->plaquette) -
-                        slice->values[SLICE_PLAQUETTE_ENERGY] / (12 * setup->colors * sites);
+    const double energy =
+        slice->values[SLICE_PLAQUETTE_ENERGY] / (setup_slice_volume(setup) * setup->dims[3]);
+    member->plaquette =
+        (member->count == 1 ? 1 : member->plaquette) - setup_plaquette_deficit(setup, energy);
 }
 
 static bool take_row(struct reading *reading)

@@ -8,9 +8,6 @@
 
 #include "lib/scale/ensemble.h"
 
-#define ENERGY_NAMES "clover|plaquette"
-enum energy { ENERGY_CLOVER, ENERGY_PLAQUETTE };
-
 struct columns_wanted {
     enum energy energy; /* the plaquette's has no W, which is left at 0 */
     bool slices;        /* tables of time slices, rather than of means */

@@ -17,7 +17,7 @@ static void add_ensemble(struct facts *facts, const struct analysis *analysis,
     if (facts->json || setup->c1 != 0)
         facts_add_real(facts, "c1", setup->c1);
     facts_add_text(facts, "boundary", setup->open_boundary ? "open" : "periodic");
-    if (facts->json || setup->open_boundary) {
+    if (facts->json || setup->open_boundary || setup->margin > 0) {
         facts_add_integer(facts, "margin", setup->margin);
         facts_add_real(facts, "volume", setup_volume(setup));
     }
@@ -77,7 +77,8 @@ static void add_replica_objects(struct facts *facts, const struct analysis *anal
     fputs(", \"replica_t0\": [", facts->stream);
     for (size_t i = 0; i < chains->replicas; i++) {
         struct facts inner = {.json = true};
-        facts_add_text(&inner, "first_input", analysis->ensemble->members[chains->starts[i]].field);
+        const struct configuration *first = &analysis->ensemble->members[chains->starts[i]];
+        facts_add_text(&inner, "first_input", first->field[0] ? first->field : first->table);
         facts_add_integer(&inner, "configurations",
                           (int64_t)(chains->starts[i + 1] - chains->starts[i]));
         add_estimate(&inner, &analysis->replica_t0[i]);

@@ -3,8 +3,8 @@
 #include "lib/base/output.h"
 #include "lib/scale/curve.h"
 #include "lib/scale/mixture.h"
-#include "lib/scale/msdat.h"
 #include "lib/scale/plot.h"
+#include "lib/scale/read.h"
 #include "lib/scale/report.h"
 #include "lib/scale/warnings.h"
 
@@ -18,28 +18,52 @@ bool scale_prints_report(const struct scale_request *request)
            (request->json || !request->plot || !is_standard_output(request->plot));
 }
 
-/* Commits the text, or abandons the output if there is none. Frees both. */
+/* Commits the output, or abandons it. */
+static bool finish(struct output *output, bool written)
+{
+    if (output && !written)
+        output_abandon(output, NULL);
+    return written && output_commit(output);
+}
+
+/* Without a text the output is abandoned. Frees both. */
 static bool deliver(struct output *output, char *text)
 {
     const bool written = output && text && output_write(output, text, strlen(text));
     free(text);
-    if (output && !written)
-        output_abandon(output, NULL);
-    return written && output_commit(output);
+    return finish(output, written);
+}
+
+static bool reads_msdat(const struct scale_request *request)
+{
+    return request->geometry.dims[0] > 0;
+}
+
+static bool read_input(struct ensemble *ensemble, const struct scale_request *request,
+                       const char *path)
+{
+    const struct columns_wanted wanted = {request->energy, request->ms_dat != NULL,
+                                          request->improved};
+    if (reads_msdat(request))
+        return msdat_read(ensemble, path, &request->geometry, request->energy);
+    if (!request->ms_dat && holds_msdat(path)) {
+        record_failure("a .ms.dat file does not give its spatial extents; add --lattice");
+        return fail_in(path);
+    }
+    return ensemble_read(ensemble, path, wanted);
 }
 
 /* `mixture` gets the warning of --mixed, if one is due. */
 static bool gather(struct ensemble *ensemble, const struct scale_request *request,
                    struct failure *mixture)
 {
-    const struct columns_wanted wanted = {request->energy, request->ms_dat != NULL,
-                                          request->improved};
     for (int i = 0; i < request->input_count; i++)
-        if (!ensemble_read(ensemble, request->inputs[i], wanted))
+        if (!read_input(ensemble, request, request->inputs[i]))
             return false;
     if (!ensemble_arrange(ensemble, &request->arrangement))
         return false;
-    for (size_t i = 0; request->energy == ENERGY_PLAQUETTE && i < ensemble->count; i++)
+    const bool lacks_w = request->energy == ENERGY_PLAQUETTE || reads_msdat(request);
+    for (size_t i = 0; lacks_w && i < ensemble->count; i++)
         curve_derive_w(&ensemble->members[i]);
     for (size_t i = 0; i < ensemble->count; i++)
         if (starts_replica(ensemble, i))
@@ -55,7 +79,7 @@ static bool gather(struct ensemble *ensemble, const struct scale_request *reques
 
 static bool run_analysis(struct ensemble *ensemble, const struct scale_request *request)
 {
-    /* A plot that cannot be written should show before the flow in the pipe has taken hours. */
+    /* An output that cannot be written should show before the flow in the pipe has taken hours. */
     struct output *plot = request->plot ? output_open_text(request->plot) : NULL;
     if (request->plot && !plot)
         return false;
@@ -82,8 +106,9 @@ static bool run_analysis(struct ensemble *ensemble, const struct scale_request *
 static bool run_export(struct ensemble *ensemble, const struct scale_request *request)
 {
     struct failure mixture = {0};
-    const bool done =
-        gather(ensemble, request, &mixture) && msdat_export(ensemble, request->ms_dat);
+    struct output *output = msdat_open(request->ms_dat);
+    const bool done = finish(output, output && gather(ensemble, request, &mixture) &&
+                                         msdat_write(output, ensemble));
     if (done && mixture.text[0])
         note("%s", mixture.text);
     return done;

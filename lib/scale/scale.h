@@ -4,11 +4,12 @@
 
 #include "lib/scale/analysis.h"
 #include "lib/scale/arrange.h"
-#include "lib/scale/read.h"
+#include "lib/scale/msdat.h"
 
 struct scale_request {
     char **inputs;
     int input_count;
+    struct msdat_geometry geometry; /* if it has extents, the inputs are .ms.dat files */
     struct arrangement arrangement;
     struct analysis_request analysis;
     enum energy energy;

@@ -114,10 +114,19 @@ double setup_radius_over_extent(const struct setup *setup, double time)
     return sqrt(8 * time) / setup_shortest_extent(setup);
 }
 
+double setup_slice_volume(const struct setup *setup)
+{
+    return (double)setup->dims[0] * setup->dims[1] * setup->dims[2];
+}
+
 double setup_volume(const struct setup *setup)
 {
-    const int *dims = setup->dims;
-    return (double)dims[0] * dims[1] * dims[2] * (dims[3] - 2 * setup->margin);
+    return setup_slice_volume(setup) * (setup->dims[3] - 2 * setup->margin);
+}
+
+double setup_plaquette_deficit(const struct setup *setup, double plaquette_energy)
+{
+    return plaquette_energy / (12 * setup->colors);
 }
 
 char *setup_description(const struct setup *setup)
@@ -127,7 +136,9 @@ char *setup_description(const struct setup *setup)
     if (setup->c1 != 0)
         append(&text, " with c1 = %.10g", setup->c1);
     if (setup->open_boundary)
-        append(&text, ", open boundaries with margin %d", setup->margin);
+        append(&text, ", open boundaries");
+    if (setup->open_boundary || setup->margin > 0)
+        append(&text, " with margin %d", setup->margin);
     return text;
 }
 

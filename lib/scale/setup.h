@@ -10,7 +10,7 @@ struct setup {
     struct short_text action;
     double c1;
     bool open_boundary;
-    int margin; /* slices left out at each open boundary */
+    int margin; /* slices left out at each end */
 };
 
 /* Where one configuration comes from. */
@@ -28,6 +28,11 @@ MUST_CHECK bool origin_parse(struct origin *origin, const char *line);
 /* L, which may be the extent in time, and sqrt(8 t) / L. */
 int setup_shortest_extent(const struct setup *setup);
 double setup_radius_over_extent(const struct setup *setup, double time);
+
+double setup_slice_volume(const struct setup *setup);
+
+/* 1 minus the plaquette, from E_plaq. */
+double setup_plaquette_deficit(const struct setup *setup, double plaquette_energy);
 
 /* The sites that the table's E and Q were taken over. */
 double setup_volume(const struct setup *setup);

@@ -1,13 +1,8 @@
 #include "lib/scale/msdat.h"
 
-#include "lib/base/output.h"
-
 #include <endian.h>
 #include <math.h>
 #include <string.h>
-
-/* openQCD counts time as the first direction, and we as the last. */
-#define CHARGE_SIGN (-1)
 
 struct grid {
     size_t slices, times;
@@ -85,30 +80,23 @@ static bool put_member(struct output *output, const struct configuration *member
     bool written = put_integer(output, (size_t)member->number);
     for (int array = SLICE_PLAQUETTE_ENERGY; array <= SLICE_CHARGE; array++)
         for (size_t row = 0; written && row < rows; row++)
-            written = put_double(output, (array == SLICE_CHARGE ? CHARGE_SIGN : 1) *
+            written = put_double(output, (array == SLICE_CHARGE ? MSDAT_CHARGE_SIGN : 1) *
                                              member->points[row].values[array]);
     return written;
 }
 
-/* Binary data under another name may be a field. */
-static struct output *open_export(const char *path)
+struct output *msdat_open(const char *path)
 {
-    const char *ending = strstr(base_name(path), ".ms.dat");
-    return ending && strcmp(ending, ".ms.dat") == 0 ? output_open(path) : output_open_text(path);
+    return holds_msdat(path) ? output_open(path) : output_open_text(path);
 }
 
-bool msdat_export(const struct ensemble *ensemble, const char *path)
+bool msdat_write(struct output *output, const struct ensemble *ensemble)
 {
     struct grid grid;
-    struct output *output = find_grid(&grid, ensemble) ? open_export(path) : NULL;
-    if (!output)
-        return false;
-    bool written = put_integer(output, 1) && put_integer(output, grid.times - 1) &&
-                   put_integer(output, grid.slices) && put_double(output, grid.step);
+    bool written = find_grid(&grid, ensemble) && put_integer(output, 1) &&
+                   put_integer(output, grid.times - 1) && put_integer(output, grid.slices) &&
+                   put_double(output, grid.step);
     for (size_t i = 0; written && i < ensemble->count; i++)
         written = put_member(output, &ensemble->members[i], grid.times * grid.slices);
-    if (written)
-        return output_commit(output);
-    output_abandon(output, NULL);
-    return false;
+    return written;
 }
