@@ -22,13 +22,17 @@ static void check_length(struct analysis *analysis)
         if (analysis->results[i].tau_int > analysis->results[slowest].tau_int * (1 + 1e-9))
             slowest = i;
     const double tau_int = analysis->results[slowest].tau_int;
+    const double needed = 10 * ceil(FEWEST_TAUS * tau_int / 10);
     if (count == 1)
-        analysis_warn(analysis, copy_of("the ensemble is too short for errors: one configuration"));
+        analysis_warn(analysis, formatted("the ensemble is too short for errors: it has one "
+                                          "configuration, and about %d independent ones are needed",
+                                          FEWEST_TAUS / 2));
     else if ((double)count < FEWEST_TAUS * tau_int)
         analysis_warn(analysis,
                       formatted("the ensemble is too short for reliable errors: %zu configurations "
-                                "are fewer than %d times the tau_int of %s, %.1f",
-                                count, FEWEST_TAUS, result_names[slowest].label, tau_int));
+                                "are fewer than %d times the tau_int of %s, %.1f; about %.0f "
+                                "configurations are needed",
+                                count, FEWEST_TAUS, result_names[slowest].label, tau_int, needed));
 }
 
 /* Q moves when it is further than this from its mean since the last move: less than one instanton
@@ -57,7 +61,8 @@ static void check_topology(struct analysis *analysis)
     const size_t moves = count_moves(analysis);
     const struct estimate *mean = &analysis->results[RESULT_Q];
     const char *const outcome =
-        "so <Q>, chi and their errors cannot be trusted, and the scales may be biased";
+        "so <Q>, chi and their errors cannot be trusted, and the scales may be biased; it takes a "
+        "longer run, a larger box or open boundaries";
     if (moves < FEWEST_MOVES && 4 * moves < steps)
         analysis_warn(analysis, formatted("topology is %sfrozen: Q moves in %zu of %zu steps, %s",
                                           moves > 0 ? "nearly " : "", moves, steps, outcome));
@@ -108,7 +113,7 @@ static void check_replicas(struct analysis *analysis)
             analysis,
             formatted("the replicas are too short to measure tau_int, which may be larger: "
                       "errors come from the scatter of the %zu replicas, and hold if "
-                      "those are independent and thermalised",
+                      "those are independent and thermalised; longer ones would measure it",
                       replicas));
 }
 
@@ -122,19 +127,22 @@ static void check_sequence(struct analysis *analysis)
                               "need; qcd-wflow --cfg-from takes numbers from the names"));
     if (chains->spacing == 0)
         analysis_warn(analysis, copy_of("the configurations' numbers are not evenly spaced; "
-                                        "autocorrelations take them as consecutive"));
+                                        "autocorrelations take them as consecutive; if the numbers "
+                                        "are wrong, use qcd-wflow --cfg-from"));
     if (chains->missing > 0)
-        analysis_warn(analysis,
-                      formatted("the sequence of numbers, in steps of %" PRId64 ", lacks %" PRId64
-                                "; autocorrelations allow for the gaps",
-                                chains->spacing, chains->missing));
+        analysis_warn(
+            analysis,
+            formatted("the sequence of numbers, in steps of %" PRId64 ", lacks %" PRId64
+                      "; autocorrelations allow for the gaps, but see whether tables were left out",
+                      chains->spacing, chains->missing));
     const struct configuration *pair[2];
     const size_t twins = count_twins(analysis->ensemble, pair);
     if (twins > 0)
-        analysis_warn(analysis,
-                      formatted("configuration %" PRId64 " has exactly the measurements of %" PRId64
-                                " (%zu such in all): a duplicate, unless an update was rejected",
-                                pair[1]->number, pair[0]->number, twins));
+        analysis_warn(
+            analysis,
+            formatted("configuration %" PRId64 " has exactly the measurements of %" PRId64
+                      " (%zu such in all): remove it as a duplicate, unless an update was rejected",
+                      pair[1]->number, pair[0]->number, twins));
 }
 
 /* The widest step that any configuration has across this time. */
