@@ -38,7 +38,7 @@ import numpy, pyerrors
 rows = numpy.loadtxt("gaps.tsv")
 rows = rows[rows[:, 1] == 0]
 gaps = pyerrors.Obs([rows[:, 9]], ["e"], idl=[[int(n) for n in rows[:, 0]]])
-exported = pyerrors.input.openQCD.read_qtop(".", "e", 0.5, L=4)
+exported = -pyerrors.input.openQCD.read_qtop(".", "e", 0.5, L=4)  # from openQCD's sign
 for charge in gaps, exported:
     charge.gamma_method()
     print(charge.value, charge.dvalue, charge.e_tauint["e"])
