@@ -64,7 +64,7 @@ LIBS := $(or $(LIBDEFLATE),-lz) -lm
 
 UNCHOSEN := lib/format/lime_$(if $(LIME),builtin,usqcd).c \
     $(if $(WITH_MPI),lib/mpi/absent.c,$(MPI_SOURCES))
-SOURCES := $(filter-out $(UNCHOSEN),$(wildcard lib/*/*.c)) kernels/layout.c kernels/cpu/backend.c
+SOURCES := $(filter-out $(UNCHOSEN),$(wildcard lib/*/*.c))
 
 .DEFAULT_GOAL := all
 include kernels/kernels.mk
@@ -102,7 +102,7 @@ $(BUILD)/flags: FORCE
 # them.
 $(BUILD)/choices: FORCE
 	@mkdir -p $(@D)
-	@echo '$(LIME) $(LINKER)' | cmp -s - $@ || echo '$(LIME) $(LINKER)' >$@
+	@echo '$(LIME) $(LINKER) $(SIMD)' | cmp -s - $@ || echo '$(LIME) $(LINKER) $(SIMD)' >$@
 
 $(MPI_SOURCES:%.c=$(BUILD)/obj/%.o): private override CC := $(MPICC)
 $(MPI_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/lib/format/lime_usqcd.o: $(BUILD)/choices

@@ -1,5 +1,4 @@
-/* What a device offers the library: memory and kernel launchers. This is the only way in to
- * kernels/.
+/* What a device offers the library: memory, copies, and the launchers of the kernels.
  *
  * Launches may return before their work is done. Those of one thread run in order, and `finish`
  * waits for them.
@@ -9,34 +8,57 @@
 
 #include "kernels/layout.h"
 #include "kernels/site_job.h"
-#include "kernels/stencil_job.h"
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-enum arithmetic { ARITHMETIC_DOUBLE, ARITHMETIC_SINGLE };
-
 /* MEMORY_SHARED can be used by the host and by kernels, MEMORY_DEVICE by kernels alone. */
 enum memory { MEMORY_DEVICE, MEMORY_SHARED };
 
-typedef void site_launcher(const struct site_job *job);
+struct stencil_job {
+    const struct layout *layout;
+    const void *args;
+    int first_tile, tile_count;
+    double *partials; /* [slice][tile][result]; NULL if the results are not wanted */
+};
 
-/* The kernels on resident fields, for one group and one arithmetic. */
-struct stencil_launcher {
-    struct tiling tiling;
-    int (*workers)(void); /* how many towers are climbed at a time */
-    void (*run)(const struct layout *layout, const struct stencil_job *job);
-    void (*collect)(const struct layout *layout, const struct tally_job *job);
-    void (*transfer)(const struct layout *layout, const struct transfer_job *job);
-    void (*pack)(const struct layout *layout, const struct pack_job *job);
+/* Combines the tiles' results, in a fixed order, into [slice][result]. */
+struct reduce_job {
+    const double *partials;
+    double *results;
+    int slices, tiles, sums, maxima;
+};
+
+/* Moves some components of consecutive sites between a field and a buffer of doubles. */
+struct transfer_job {
+    bool fills_field;
+    struct lattice_field field;
+    double *buffer;
+    int64_t first; /* site, in the natural order of the local lattice */
+    int count, first_component, components;
+    int buffer_reals; /* of a component; any that the field does not store are skipped */
+};
+
+struct packed_site {
+    int64_t position; /* in the field */
+    int32_t place;    /* in the buffer */
+};
+
+/* Copies the listed sites of a field, as they are stored, to a buffer or back. */
+struct pack_job {
+    bool fills_field;
+    struct lattice_field field;
+    void *buffer;
+    const struct packed_site *sites;
+    int count;
 };
 
 struct backend {
     const char *name;
+    const char *target; /* for which its kernels were compiled */
     bool is_gpu;
-    /* Most reals in one site of a site job. */
-    int site_reals_limit;
+    int site_reals_limit; /* in one site of a site job */
     /* NULL when there is no room. */
     void *(*allocate)(enum memory memory, size_t bytes);
     void (*release)(enum memory memory, void *block); /* which may be NULL */
@@ -45,41 +67,49 @@ struct backend {
     void (*copy)(void *to, const void *from, size_t bytes);
     /* NULL, or what went wrong. */
     const char *(*finish)(void);
-    site_launcher *sites[2];                       /* [colours - 2] */
-    const struct stencil_launcher *stencils[2][2]; /* [colours - 2][arithmetic] */
+
+    struct tiling (*tiling)(const struct backend *backend, int colors, enum arithmetic arithmetic);
+    void (*reduce)(const struct reduce_job *job);
+    void (*transfer)(const struct layout *layout, const struct transfer_job *job);
+    void (*pack)(const struct layout *layout, const struct pack_job *job);
 };
 
 /* The widest instruction set that this CPU has, or the one named. NULL if it lacks that one. */
 const struct backend *cpu_backend(const char *instruction_set);
 
-/* Starts CUDA. A process uses one GPU: that of this index, or for a negative one, whichever is
- * the turn of this host's rank `local_rank`. NULL, with the reason, if it cannot be used. */
-const struct backend *gpu_backend(int index, int local_rank, const char **reason);
+struct gpu_refusal {
+    const char *reason;
+    bool no_gpu; /* none is there for this process, so users expect none to be used */
+};
+
+/* Starts CUDA on the GPU of this index. With a negative one, it takes the first that works and has
+ * `bytes` free, counting from GPU `local_rank`. A process keeps to the GPU that it got. */
+const struct backend *gpu_backend(int index, int local_rank, double bytes,
+                                  struct gpu_refusal *refusal);
 
 /* What the build holds for GPUs, for --version. */
 extern const char gpu_build[];
 
-/* The launchers are compiled once for each VARIANT: instruction set, group and arithmetic. */
-#define JOIN_NOW(a, b) a##_##b
-#define JOIN(a, b) JOIN_NOW(a, b)
+/* One compiled form of a kernel. The linker gathers them all, so there is no list to keep. */
+struct compiled_kernel {
+    const char *name, *target;
+    int colors; /* 0 if it does not depend on them */
+    enum arithmetic arithmetic;
+    void (*launch_sites)(const struct site_job *job);
+    void (*launch_stencil)(const struct stencil_job *job);
+    enum tile_kind tiles;
+};
 
-#define DECLARE_LAUNCHERS(target)                                        \
-    site_launcher sites_##target##_su2, sites_##target##_su3;            \
-    extern const struct stencil_launcher stencils_##target##_su2_double, \
-        stencils_##target##_su2_single, stencils_##target##_su3_double,  \
-        stencils_##target##_su3_single
+/* NULL if that form was not built. */
+const struct compiled_kernel *find_kernel(const struct backend *backend, const char *name,
+                                          int colors, enum arithmetic arithmetic);
 
-// clang-format off
-#define LAUNCHERS(target)                                                   \
-    {sites_##target##_su2, sites_##target##_su3},                           \
-    {{&stencils_##target##_su2_double, &stencils_##target##_su2_single},    \
-     {&stencils_##target##_su3_double, &stencils_##target##_su3_single}}
-// clang-format on
-
-DECLARE_LAUNCHERS(portable);
-DECLARE_LAUNCHERS(avx2);
-DECLARE_LAUNCHERS(avx512);
-DECLARE_LAUNCHERS(cuda);
+#define REGISTER_KERNEL(name, colors, sites, stencil, tiles)                    \
+    static const struct compiled_kernel name##_compiled = {                     \
+        #name, TARGET,  colors, SINGLE ? ARITHMETIC_SINGLE : ARITHMETIC_DOUBLE, \
+        sites, stencil, tiles};                                                 \
+    static const struct compiled_kernel *const name##_entry                     \
+        __attribute__((used, section("qcd_kernels"))) = &name##_compiled
 
 #ifdef __cplusplus
 }

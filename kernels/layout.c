@@ -1,201 +1,167 @@
 #include "kernels/layout.h"
 
 #include <math.h>
-#include <string.h>
 
-static int divide_up(int64_t a, int64_t b)
+static int lanes_along(const struct layout *layout, int d)
 {
-    return (int)((a + b - 1) / b);
-}
-
-static int lane_parts(const struct layout *layout, int d)
-{
-    int parts = 1;
-    while (parts * layout->local[d] < layout->dims[d])
-        parts *= 2;
-    return parts;
-}
-
-/* Relative time per site. Hops that leave a sub-lattice cost a shuffle, and far more where the
- * lanes' neighbours are in different cells. */
-static double cut_cost(const struct layout *layout, const int parts[3])
-{
-    double padding = 1, hops = 1;
-    for (int d = 0; d < 3; d++) {
-        int local = divide_up(layout->dims[d], parts[d]);
-        bool scattered = layout->dims[d] % parts[d] != 0 || layout->halo[d] > 0;
-        padding *= (double)(local * parts[d]) / layout->dims[d];
-        if (parts[d] > 1)
-            hops += (scattered ? 1.5 : 0.2 + 0.01 * d) / local;
-    }
-    return padding * hops;
-}
-
-static void cut_into_lanes(struct layout *layout, int lanes)
-{
-    double least = INFINITY;
-    for (int x = 1; x <= lanes; x *= 2)
-        for (int y = 1; x * y <= lanes; y *= 2) {
-            const int parts[3] = {x, y, lanes / (x * y)};
-            double cost = cut_cost(layout, parts);
-            if (cost >= least)
-                continue;
-            least = cost;
-            for (int d = 0; d < 3; d++)
-                layout->local[d] = divide_up(layout->dims[d], parts[d]);
-        }
-    layout->local[3] = layout->dims[3];
-}
-
-/* The shape that covers a time slice with the fewest tiles; among those, long rows and then the
- * least surface. */
-static int tile_shape(const struct layout *layout, const struct tiling *tiling)
-{
-    const int bits = __builtin_ctz((unsigned)tiling->tile_cells);
-    if (tiling->row_cells == 0) {
-        const int x = (int)fmin(bits, ceil(log2(layout->local[0])));
-        const int y = (int)fmin(bits - x, ceil(log2(layout->local[1])));
-        return SHAPE(x, y, bits - x - y);
-    }
-    int best = 0;
-    double least = INFINITY;
-    for (int x = 0; x <= bits; x++)
-        for (int y = 0; x + y <= bits; y++) {
-            const int shape[3] = {x, y, bits - x - y};
-            double tiles = 1, surface = 0;
-            for (int d = 0; d < 3; d++) {
-                tiles *= divide_up(layout->local[d], 1 << shape[d]);
-                surface += (1 + 0.01 * (2 - d)) / (1 << shape[d]);
-            }
-            double short_rows = fmax(0, log2(tiling->row_cells) - x);
-            double cost = tiles * (1 + 0.05 * surface + 0.1 * short_rows);
-            if (cost < least) {
-                least = cost;
-                best = SHAPE(shape[0], shape[1], shape[2]);
-            }
-        }
-    return best;
-}
-
-static int tiles_in_slice(const struct cover *cover)
-{
-    return cover->along[0] * cover->along[1] * cover->along[2];
-}
-
-static struct cover cover_of_shape(const struct layout *layout, int shape)
-{
-    struct cover cover = {.shape = shape};
-    for (int d = 0; d < 3; d++)
-        cover.along[d] = divide_up(layout->local[d], 1 << SHAPE_BITS(shape, d));
-    return cover;
-}
-
-/* Enough for either list. */
-static size_t list_length(const struct layout *layout)
-{
-    return (size_t)layout->slice_tiles * (size_t)layout->dims[3];
-}
-
-static int hop_count(const struct layout *layout)
-{
-    return layout->hop_start[3] - MAX_HOP + HOPS * layout->local[3];
-}
-
-static int home_count(const struct layout *layout)
-{
-    return layout->home_start[3] + layout->dims[3] + layout->halo[3];
-}
-
-bool layout_plan(struct layout *layout, const int dims[4], const int halo[4],
-                 const struct tiling *tiling)
-{
-    *layout = (struct layout){0};
-    memcpy(layout->dims, dims, sizeof layout->dims);
-    memcpy(layout->halo, halo, sizeof layout->halo);
-    cut_into_lanes(layout, tiling->lanes);
-
-    int64_t cells = 1;
-    int hops = 0, homes = 0;
-    for (int d = 0; d < 4; d++) {
-        layout->stride[d] = (int)cells;
-        /* Halos must not push the rows off their alignment. */
-        const int unit =
-            d == 0 && halo[0] > 0 && tiling->row_cells > 0 ? 1 << SHAPE_BITS(TOWER_SHAPE, 0) : 1;
-        cells *= (int64_t)divide_up(layout->local[d] + 2 * halo[d], unit) * unit;
-        layout->hop_start[d] = hops + MAX_HOP;
-        hops += HOPS * layout->local[d];
-        layout->home_start[d] = homes + halo[d];
-        homes += dims[d] + 2 * halo[d];
-    }
-    layout->cells = (cells + tiling->cell_block - 1) / tiling->cell_block * tiling->cell_block;
-    if (layout->cells > INT32_MAX)
-        return false;
-    layout->has_idle_lanes =
-        cells * tiling->lanes != (int64_t)dims[0] * dims[1] * dims[2] * dims[3];
-    layout->tiles = cover_of_shape(layout, tile_shape(layout, tiling));
-    layout->towers = cover_of_shape(layout, TOWER_SHAPE);
-    layout->slice_tiles =
-        (int)fmax(tiles_in_slice(&layout->tiles), tiles_in_slice(&layout->towers));
-    layout->table_bytes = 2 * list_length(layout) * sizeof(struct tile) +
-                          (size_t)homes * sizeof(struct home) +
-                          (size_t)hops * (sizeof(int32_t) + sizeof(struct lane_hop));
-    return true;
-}
-
-void layout_move(struct layout *layout, const void *tables)
-{
-    layout->tiles.list = tables;
-    layout->towers.list = layout->tiles.list + list_length(layout);
-    layout->homes = (const struct home *)(layout->towers.list + list_length(layout));
-    layout->hops = (const int32_t *)(layout->homes + home_count(layout));
-    layout->lane_hops = (const struct lane_hop *)(layout->hops + hop_count(layout));
+    int lanes = 1;
+    while (lanes * layout->extent[d] < layout->local.dims[d])
+        lanes *= 2;
+    return lanes;
 }
 
 static int lane_stride(const struct layout *layout, int d)
 {
     int stride = 1;
     for (int lower = 0; lower < d; lower++)
-        stride *= lane_parts(layout, lower);
+        stride *= lanes_along(layout, lower);
     return stride;
 }
 
-/* Halo cells follow the sub-lattice: first those beyond its end, then those before its start. */
-static struct home home_of(const struct layout *layout, int d, int g)
+/* Relative time per site, as measured for the Wilson flow. Hops that leave a sub-lattice cost a
+ * shuffle, and far more where the lanes' neighbours are in different vector sites. */
+static double cut_cost(const struct local_lattice *local, const int lanes[3])
 {
-    const int extent = layout->dims[d], local = layout->local[d], halo = layout->halo[d];
-    if (halo == 0 || g < -halo || g >= extent + halo)
-        g = (g + MAX_HOP * extent) % extent;
-    int owner = g < 0 ? 0 : g >= extent ? extent - 1 : g;
-    int cell = g < 0 ? local + 2 * halo + g : g >= extent ? local + g - extent : g % local;
-    return (struct home){cell * layout->stride[d], owner / local * lane_stride(layout, d)};
-}
-
-struct home layout_home(const struct layout *layout, const int x[4])
-{
-    struct home home = {0, 0};
-    for (int d = 0; d < 4; d++) {
-        const struct home part = home_of(layout, d, x[d]);
-        home.cell += part.cell;
-        home.lane += part.lane;
+    const double shuffle_cost = 0.2, scatter_cost = 1.5, prefer_x = 0.01;
+    double padding = 1, hops = 1;
+    for (int d = 0; d < 3; d++) {
+        const int extent = divide_up(local->dims[d], lanes[d]);
+        const bool scattered = local->dims[d] % lanes[d] != 0 || local->halo[d] > 0;
+        padding *= (double)(extent * lanes[d]) / local->dims[d];
+        if (lanes[d] > 1)
+            hops += (scattered ? scatter_cost : shuffle_cost + prefer_x * d) / extent;
     }
-    return home;
+    return padding * hops;
 }
 
-static struct lane_hop hop_of(const struct layout *layout, int lanes, int d, int c, int n)
+static void cut_into_lanes(struct layout *layout)
+{
+    const int all = layout->tiling.lanes;
+    double least = INFINITY;
+    for (int x = 1; x <= all; x *= 2)
+        for (int y = 1; x * y <= all; y *= 2) {
+            const int lanes[3] = {x, y, all / (x * y)};
+            const double cost = cut_cost(&layout->local, lanes);
+            if (cost >= least)
+                continue;
+            least = cost;
+            for (int d = 0; d < 3; d++)
+                layout->extent[d] = divide_up(layout->local.dims[d], lanes[d]);
+        }
+    layout->extent[3] = layout->local.dims[3];
+}
+
+static int hop_count(const struct layout *layout)
+{
+    return layout->hop_start[3] - MAX_HOP + HOPS * layout->extent[3];
+}
+
+static int position_count(const struct layout *layout)
+{
+    return layout->position_start[3] + layout->local.dims[3] + layout->local.halo[3];
+}
+
+bool layout_plan(struct layout *layout, const struct local_lattice *local,
+                 const struct tiling *tiling)
+{
+    enum { LINE_SITES = 8 }; /* whose words fill a GPU's cache line */
+    *layout = (struct layout){.local = *local, .tiling = *tiling};
+    cut_into_lanes(layout);
+
+    const int *dims = local->dims, *halo = local->halo;
+    int64_t sites = 1;
+    int hops = 0, positions = 0;
+    for (int d = 0; d < 4; d++) {
+        layout->stride[d] = (int)sites;
+        /* Halos must not push the rows off their alignment. */
+        const int unit = d == 0 && halo[0] > 0 && tiling->row_sites > 0 ? LINE_SITES : 1;
+        sites *= (int64_t)divide_up(layout->extent[d] + 2 * halo[d], unit) * unit;
+        layout->hop_start[d] = hops + MAX_HOP;
+        hops += HOPS * layout->extent[d];
+        layout->position_start[d] = positions + halo[d];
+        positions += dims[d] + 2 * halo[d];
+    }
+    const int run = tiling->run_sites / tiling->lanes;
+    layout->vector_sites = (sites + run - 1) / run * run;
+    layout->has_idle_lanes =
+        sites * tiling->lanes != (int64_t)dims[0] * dims[1] * dims[2] * dims[3];
+    return layout->vector_sites <= INT32_MAX;
+}
+
+size_t layout_site_bytes(const struct layout *layout, enum element element, int components)
+{
+    const struct tiling *tiling = &layout->tiling;
+    const int words = divide_up(element_reals(element, tiling->colors), tiling->word_reals);
+    return (size_t)(components * words * tiling->word_reals * tiling->real_bytes);
+}
+
+size_t layout_table_bytes(const struct layout *layout)
+{
+    const size_t tiles = (size_t)list_tiles(layout, TILES, NULL).count +
+                         (size_t)list_tiles(layout, COLUMNS, NULL).count;
+    return tiles * sizeof(struct tile) + (size_t)position_count(layout) * sizeof(int64_t) +
+           (size_t)hop_count(layout) * (sizeof(int32_t) + sizeof(struct lane_hop));
+}
+
+void layout_move(struct layout *layout, const void *tables)
+{
+    struct tile_list *lists = layout->lists;
+    lists[TILES].tiles = tables;
+    lists[COLUMNS].tiles = lists[TILES].tiles + lists[TILES].count;
+    layout->positions = (const int64_t *)(lists[COLUMNS].tiles + lists[COLUMNS].count);
+    layout->hops = (const int32_t *)(layout->positions + position_count(layout));
+    layout->lane_hops = (const struct lane_hop *)(layout->hops + hop_count(layout));
+}
+
+/* What one coordinate adds to the index and to the lane of a site. */
+struct offset {
+    int index, lane;
+};
+
+/* The halo beyond the sub-lattice's end comes first, and then that before its start. */
+static struct offset offset_of(const struct layout *layout, int d, int g)
+{
+    const int size = layout->local.dims[d], halo = layout->local.halo[d];
+    const int extent = layout->extent[d], last_lane = (size - 1) / extent;
+    if (halo == 0 || g < -halo || g >= size + halo)
+        g = (g + MAX_HOP * size) % size;
+    struct offset offset = {g % extent, g / extent};
+    if (g < 0)
+        offset = (struct offset){extent + 2 * halo + g, 0};
+    if (g >= size)
+        offset = (struct offset){extent + g - size, last_lane};
+    return (struct offset){offset.index * layout->stride[d], offset.lane * lane_stride(layout, d)};
+}
+
+static int64_t position_part(const struct layout *layout, int d, int g)
+{
+    const struct offset offset = offset_of(layout, d, g);
+    return (int64_t)offset.index * layout->tiling.lanes + offset.lane;
+}
+
+int64_t layout_position(const struct layout *layout, const int x[4])
+{
+    int64_t position = 0;
+    for (int d = 0; d < 4; d++)
+        position += position_part(layout, d, x[d]);
+    return position;
+}
+
+/* For n steps in direction d, from coordinate c of the sub-lattices. */
+static struct lane_hop hop_of(const struct layout *layout, int d, int c, int n)
 {
     struct lane_hop hop = {.motion = LANES_STAY};
-    const int stride = lane_stride(layout, d), parts = lane_parts(layout, d);
-    const int used_lanes = lane_stride(layout, 3);
-    for (int l = 0; l < lanes; l++) {
-        const int g = l / stride % parts * layout->local[d] + c;
-        hop.coordinate[l] = g < layout->dims[d] && l < used_lanes ? g : -1;
-        hop.cell[l] = hop.cell[0]; /* an idle lane goes along with lane 0, which never is */
+    const int stride = lane_stride(layout, d), used_lanes = lane_stride(layout, 3);
+    for (int l = 0; l < layout->tiling.lanes; l++) {
+        const int g = l / stride % lanes_along(layout, d) * layout->extent[d] + c;
+        hop.coordinate[l] = g < layout->local.dims[d] && l < used_lanes ? g : -1;
+        hop.index[l] = hop.index[0]; /* an idle lane goes along with lane 0, which never is */
         if (hop.coordinate[l] < 0)
             continue;
-        struct home from = home_of(layout, d, g), to = home_of(layout, d, g + n);
-        hop.cell[l] = to.cell - from.cell;
+        const struct offset from = offset_of(layout, d, g), to = offset_of(layout, d, g + n);
+        hop.index[l] = to.index - from.index;
         hop.lane[l] = to.lane - from.lane;
-        if (hop.cell[l] != hop.cell[0])
+        if (hop.index[l] != hop.index[0])
             hop.motion = LANES_SCATTER;
         else if (hop.lane[l] != 0 && hop.motion == LANES_STAY)
             hop.motion = LANES_TURN;
@@ -203,107 +169,25 @@ static struct lane_hop hop_of(const struct layout *layout, int lanes, int d, int
     return hop;
 }
 
-static bool touches_border(const struct layout *layout, int shape, const struct tile *tile)
+void layout_fill(struct layout *layout, void *tables)
 {
-    for (int d = 0; d < 4; d++) {
-        const int halo = layout->halo[d], first = tile->corner[d];
-        const int end = first + (d < 3 ? 1 << SHAPE_BITS(shape, d) : tile->slices);
-        const int last_cell = (layout->dims[d] - 1) % layout->local[d];
-        if (halo > 0 && (first < halo || end > last_cell + 1 - halo))
-            return true;
-    }
-    return false;
-}
-
-static struct tile tile_at(int shape, int x, int y, int z, int t, int slices)
-{
-    return (struct tile){{(uint16_t)(x << SHAPE_BITS(shape, 0)),
-                          (uint16_t)(y << SHAPE_BITS(shape, 1)),
-                          (uint16_t)(z << SHAPE_BITS(shape, 2)), (uint16_t)t},
-                         slices};
-}
-
-/* Columns of tiles are followed through all of time, so that the neighbours in t stay cached. */
-static int list_tiles(const struct layout *layout, const struct tiling *tiling, bool border,
-                      struct tile *tiles)
-{
-    const int shape = layout->tiles.shape, *along = layout->tiles.along;
-    const int nx = along[0], ny = along[1], nz = along[2];
-    const int rows = divide_up(tiling->column_cells, (int64_t)nx * tiling->tile_cells);
-    const int column_y = rows < ny ? divide_up(ny, divide_up(ny, rows)) : ny;
-    const int column_z = rows < ny ? 1 : rows / ny;
-    int count = 0;
-    for (int z0 = 0; z0 < nz; z0 += column_z)
-        for (int y0 = 0; y0 < ny; y0 += column_y)
-            for (int t = 0; t < layout->dims[3]; t++)
-                for (int i = 0; i < nx * column_y * column_z; i++) {
-                    const int y = y0 + i / nx % column_y, z = z0 + i / nx / column_y;
-                    const struct tile tile = tile_at(shape, i % nx, y, z, t, 1);
-                    if (y < ny && z < nz && touches_border(layout, shape, &tile) == border)
-                        tiles[count++] = tile;
-                }
-    return count;
-}
-
-/* Towers also end where the border in time does. */
-static int list_towers(const struct layout *layout, bool border, int height, struct tile *towers)
-{
-    const int *along = layout->towers.along, halo = layout->halo[3], extent = layout->dims[3];
-    int count = 0;
-    for (int t = 0, slices = 0; t < extent; t += slices) {
-        const int end = t < halo ? halo : t < extent - halo ? extent - halo : extent;
-        slices = end - t < height ? end - t : height;
-        for (int i = 0; i < tiles_in_slice(&layout->towers); i++) {
-            const struct tile tower = tile_at(TOWER_SHAPE, i % along[0], i / along[0] % along[1],
-                                              i / along[0] / along[1], t, slices);
-            if (touches_border(layout, TOWER_SHAPE, &tower) == border)
-                towers[count++] = tower;
-        }
-    }
-    return count;
-}
-
-/* High towers leave workers idle at the end; low ones repeat more of the slice below them. */
-static int list_best_towers(const struct layout *layout, bool border, int workers,
-                            struct tile *towers)
-{
-    const double start_slices = 0.3;
-    double least = INFINITY;
-    int best = 1;
-    for (int height = 1; height <= 32; height++) {
-        const int rounds = divide_up(list_towers(layout, border, height, towers), workers);
-        if (rounds * (height + start_slices) < least) {
-            least = rounds * (height + start_slices);
-            best = height;
-        }
-    }
-    return list_towers(layout, border, best, towers);
-}
-
-void layout_fill(struct layout *layout, const struct tiling *tiling, int workers, void *tables)
-{
+    struct tile *tiles = tables;
+    layout->lists[TILES] = list_tiles(layout, TILES, tiles);
+    layout->lists[COLUMNS] = list_tiles(layout, COLUMNS, tiles + layout->lists[TILES].count);
     layout_move(layout, tables);
-    struct cover *tiles = &layout->tiles, *towers = &layout->towers;
-    for (int border = 1; border >= 0; border--) {
-        tiles->border_count = tiles->count;
-        towers->border_count = towers->count;
-        tiles->count +=
-            list_tiles(layout, tiling, border, (struct tile *)tiles->list + tiles->count);
-        towers->count +=
-            list_best_towers(layout, border, workers, (struct tile *)towers->list + towers->count);
-    }
 
-    struct home *homes = (struct home *)layout->homes;
+    int64_t *positions = (int64_t *)layout->positions;
     int32_t *hops = (int32_t *)layout->hops;
     struct lane_hop *lane_hops = (struct lane_hop *)layout->lane_hops;
+    const struct local_lattice *local = &layout->local;
     for (int d = 0; d < 4; d++) {
-        for (int g = -layout->halo[d]; g < layout->dims[d] + layout->halo[d]; g++)
-            homes[layout->home_start[d] + g] = home_of(layout, d, g);
-        for (int c = 0; c < layout->local[d]; c++)
+        for (int g = -local->halo[d]; g < local->dims[d] + local->halo[d]; g++)
+            positions[layout->position_start[d] + g] = position_part(layout, d, g);
+        for (int c = 0; c < layout->extent[d]; c++)
             for (int n = -MAX_HOP; n <= MAX_HOP; n++) {
                 const int entry = layout->hop_start[d] + HOPS * c + n;
-                lane_hops[entry] = hop_of(layout, tiling->lanes, d, c, n);
-                hops[entry] = lane_hops[entry].cell[0];
+                lane_hops[entry] = hop_of(layout, d, c, n);
+                hops[entry] = lane_hops[entry].index[0];
             }
     }
 }

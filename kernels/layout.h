@@ -1,93 +1,125 @@
 /* Where the sites of a resident field lie in memory, and in which order they are visited.
  *
- * The lattice is cut along x, y and z into as many sub-lattices as the device has SIMD lanes: one
- * on a GPU. A cell holds the same site of every sub-lattice, and cells run x fastest. A lane is
- * idle where an extent does not divide. Time is never cut, so a cell lies in one time slice.
+ * The lattice is cut along x, y and z into one sub-lattice for each SIMD lane: one in all on a GPU.
+ * A vector site is the same site of every sub-lattice. Time is never cut, and lanes are idle where
+ * an extent does not divide.
  *
- * A direction with a halo does not wrap: its outer neighbours have cells of their own.
+ *     sites along x    0  1  2  3 | 4  5  6  7        with two lanes
+ *     lane             0  0  0  0 | 1  1  1  1
+ *     index            0  1  2  3 | 0  1  2  3        of the vector site, x fastest
+ *     position         0  2  4  6 | 1  3  5  7        index * lanes + lane
+ *
+ * Runs of consecutive positions are stored interleaved, word by word, so that one instruction
+ * loads the same word of all of them:
+ *
+ *     [run][component][word][position in the run][real in the word]
+ *
+ * On a CPU a run is the lanes and a word one real. On a GPU they are a warp and 16 bytes.
+ *
+ * A direction with a halo does not wrap: its outer neighbours have vector sites of their own, after
+ * those of the sub-lattice.
  */
 #ifndef KERNELS_LAYOUT_H
 #define KERNELS_LAYOUT_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "kernels/kernel.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Sixteen floats fill AVX-512, and the outer product hops furthest. */
 enum { MAX_LANES = 16, MAX_HOP = 3, HOPS = 2 * MAX_HOP + 1 };
 
-/* How a launcher wants the work cut up. */
+/* A tile is a box of vector sites in one time slice. A column is a larger one, of 8 x 4 x 4 in any
+ * order, that extends over several slices: see kernels/stencil/plaquette_cache.h. */
+enum tile_kind { TILES, COLUMNS, TILE_KINDS };
+enum { TILE_SITES = 32, COLUMN_SITES = 128 };
+
+/* How a device wants fields stored and work cut up. */
 struct tiling {
-    int lanes;
-    int tile_cells;   /* a power of two */
-    int row_cells;    /* wanted along x in a compact tile; 0 for cells that follow each other */
-    int column_cells; /* about this much of a time slice is done before moving on in time */
-    int cell_block;   /* storage is a multiple of this many cells */
+    int colors, real_bytes;
+    int lanes, run_sites, word_reals;
+    int row_sites;    /* wanted along x in a compact tile; 0 for a tile of consecutive sites */
+    int cached_sites; /* about this much of a time slice is done before moving on in time */
+    int workers;      /* how many columns are worked on at a time */
 };
-
-/* A shape holds log2 of a tile's extents in x, y and z. */
-#define SHAPE(x, y, z) ((x) | (y) << 4 | (z) << 8)
-#define SHAPE_BITS(shape, d) ((shape) >> 4 * (d)&15)
-
-/* A tower is a tile of 8 x 4 x 4 cells that extends over several time slices. */
-enum { TOWER_SHAPE = SHAPE(3, 2, 2), TOWER_CELLS = 128 };
 
 struct __attribute__((aligned(16))) tile {
-    uint16_t corner[4]; /* its lowest cell */
-    int slices;
+    uint16_t corner[4]; /* its lowest vector site */
+    uint8_t bits[3];    /* log2 of its extents */
+    uint8_t slices;
+    int32_t number; /* among those of a slice */
 };
 
-/* Tiles of one shape that cover the lattice, in the order in which they are visited. */
-struct cover {
-    int shape, along[3];
-    int count;
+/* Tiles that cover the lattice, in the order in which they are visited. */
+struct tile_list {
+    int per_slice, count;
     int border_count; /* the first tiles, which hold every site whose stencil reaches a halo */
-    const struct tile *list;
+    const struct tile *tiles;
 };
 
-/* What a hop does to the lanes. Sorted, so that two hops together count as the larger. */
+/* What a hop does to the lanes. Two hops together count as the bitwise or of theirs. */
 enum lane_motion { LANES_STAY, LANES_TURN, LANES_SCATTER };
 
-/* The neighbour of lane l is lane l + lane[l] of the cell that is cell[l] further on. */
+/* The neighbour of lane l is lane l + lane[l] of the vector site that is index[l] further on. */
 struct lane_hop {
     int32_t motion;
-    int32_t lane[MAX_LANES], cell[MAX_LANES];
-    int32_t coordinate[MAX_LANES]; /* of lane l itself; -1 if it is idle */
+    int32_t lane[MAX_LANES], index[MAX_LANES];
+    int32_t coordinate[MAX_LANES]; /* of lane l itself, in the local lattice; -1 if it is idle */
 };
 
-/* What one coordinate adds to the cell and the lane of a site. */
-struct home {
-    int32_t cell, lane;
+/* The part of the lattice that lies in this process: all of it, or one rank's. */
+struct local_lattice {
+    int dims[4], halo[4];
+    int origin[4], global_dims[4];
 };
 
 struct layout {
-    int dims[4], halo[4];
-    int local[4];  /* extents of one sub-lattice */
-    int stride[4]; /* in cells */
-    int64_t cells;
+    struct local_lattice local;
+    struct tiling tiling;
+    int extent[4]; /* of one sub-lattice */
+    int stride[4]; /* of the index */
+    int64_t vector_sites;
     bool has_idle_lanes;
-    struct cover tiles, towers;
-    int slice_tiles; /* the most that either has in one slice */
+    struct tile_list lists[TILE_KINDS];
     /* Where direction d starts in the tables: its hop n from coordinate c is entry
-     * hop_start[d] + HOPS c + n, and the home of coordinate g is entry home_start[d] + g. */
-    int hop_start[4], home_start[4];
-    const int32_t *hops; /* in cells */
+     * hop_start[d] + HOPS c + n, and what coordinate g adds to a position is entry
+     * position_start[d] + g. */
+    int hop_start[4], position_start[4];
+    const int32_t *hops; /* as steps of the index */
     const struct lane_hop *lane_hops;
-    const struct home *homes;
-    size_t table_bytes;
+    const int64_t *positions;
 };
 
-/* Everything but the tables, which need `table_bytes`. False if there are too many cells. */
-bool layout_plan(struct layout *layout, const int dims[4], const int halo[4],
+/* Everything but the tables. False if there are too many sites for an int. */
+bool layout_plan(struct layout *layout, const struct local_lattice *local,
                  const struct tiling *tiling);
 
-/* Writes the tables into a block of host memory, and points the layout at them. The towers
- * are as high as suits `workers` of them being climbed at a time. */
-void layout_fill(struct layout *layout, const struct tiling *tiling, int workers, void *tables);
+size_t layout_table_bytes(const struct layout *layout);
 
-/* Where a site lies. Its coordinates may reach into the halo. */
-struct home layout_home(const struct layout *layout, const int x[4]);
+/* Writes the tables into a block of host memory, and points the layout at them. */
+void layout_fill(struct layout *layout, void *tables);
 
 /* Points the layout at a copy of its tables. */
 void layout_move(struct layout *layout, const void *tables);
+
+/* Of a site whose coordinates may reach into the halo. */
+int64_t layout_position(const struct layout *layout, const int x[4]);
+
+/* That one site of such a field takes. */
+size_t layout_site_bytes(const struct layout *layout, enum element element, int components);
+
+/* Counts the tiles of that kind and, unless `tiles` is NULL, lists them there. */
+struct tile_list list_tiles(const struct layout *layout, enum tile_kind kind, struct tile *tiles);
+
+static inline int divide_up(int64_t a, int64_t b)
+{
+    return (int)((a + b - 1) / b);
+}
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -24,7 +24,7 @@ static const struct tool tool = {
     "--beta B --lattice XxYxZxT --seed N [OPTIONS]",
     "Generates quenched configurations of the Wilson action.",
     "qcd-heatbath --beta 5.8 --lattice 8x8x8x8 --seed 1 --count 10 -o ensemble.ildg",
-    WRITES_FIELDS | COMPUTES,
+    WRITES_FIELDS | COMPUTES | SPLITS,
     options};
 
 static void check_chain(void)

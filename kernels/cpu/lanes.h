@@ -2,7 +2,7 @@
  * names to scalars.
  *
  * `real` is LANES numbers, `mask` the result of comparing them, and `word` unsigned integers of the
- * same width. A team is the threads that share a batch of sites: here, one.
+ * same width. A block is the threads that share a batch of sites, as in CUDA: here, one.
  */
 #ifndef KERNELS_CPU_LANES_H
 #define KERNELS_CPU_LANES_H
@@ -41,38 +41,38 @@ typedef uint64_t word __attribute__((vector_size(VECTOR_BYTES)));
 #define UNROLL_ON_GPU KEEP_LOOP
 #define FOR_LANES(l) FOR_UNROLLED (l, LANES)
 #define LANE(vector, l) (vector)[l]
-#define FOR_TEAM(i, count) for (int i = 0; i < (count); i++)
+#define FOR_BLOCK(i, count) for (int i = 0; i < (count); i++)
 
-#define FOR_TEAM_UNROLLED FOR_TEAM /* which the compiler vectorises */
+#define FOR_BLOCK_UNROLLED FOR_BLOCK /* which the compiler vectorises */
 
-enum { TEAM_THREADS = 1 };
+enum { BLOCK_THREADS = 1 };
 
-INLINE int team_rank(void)
+INLINE int thread_in_block(void)
 {
     return 0;
 }
 
-INLINE void team_sync(void)
+INLINE void block_sync(void)
 {
 }
 
-INLINE bool team_any(bool condition)
+INLINE bool block_any(bool condition)
 {
     return condition;
 }
 
-/* A crew is the threads of a team that share one site. */
-#define FOR_CREW(i, count, crew) for (int i = 0; i < (count); i += (crew))
+/* A subgroup is the threads of a block that share one site. */
+#define FOR_SUBGROUP(i, count, subgroup) for (int i = 0; i < (count); i += (subgroup))
 
-INLINE int crew_for(int reals)
+INLINE int subgroup_for(int reals)
 {
     (void)reals;
     return 1;
 }
 
-INLINE int64_t crew_largest(int64_t value, int crew)
+INLINE int64_t subgroup_largest(int64_t value, int subgroup)
 {
-    (void)crew;
+    (void)subgroup;
     return value;
 }
 

@@ -1,11 +1,14 @@
 /* The GPU's memory and launches. Shared memory is pinned host memory, which kernels read and
  * write across the bus, so streamed chunks need no separate copies.
  */
-#include "kernels/backend.h"
 #include "kernels/cuda/launch.h"
-#include "kernels/cuda/limits.h"
 
+#include <glob.h>
 #include <math.h>
+#include <stdio.h>
+
+/* A site must fit twice into a thread block's 48 KiB of shared memory. */
+enum { CUDA_SITE_REALS = 3072 };
 
 const char gpu_build[] = CUDA_BUILD;
 
@@ -25,15 +28,14 @@ static void use_device(void)
 }
 
 void cuda_launch(const void *kernel, int blocks, dim3 threads, size_t shared_bytes,
-                 const void *first_argument, const void *second_argument)
+                 const void *const *arguments)
 {
-    void *arguments[] = {(void *)first_argument, (void *)second_argument};
     use_device();
     if (shared_bytes > properties.sharedMemPerBlock / 2) /* the kernel may have some of its own */
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              (int)fmax((double)shared_bytes, (double)properties.sharedMemPerBlock));
     if (blocks > 0)
-        cudaLaunchKernel(kernel, dim3((unsigned)blocks), threads, arguments, shared_bytes,
+        cudaLaunchKernel(kernel, dim3((unsigned)blocks), threads, (void **)arguments, shared_bytes,
                          cudaStreamPerThread);
 }
 
@@ -78,36 +80,86 @@ static const char *finish(void)
     return error == cudaSuccess ? NULL : cudaGetErrorString(error);
 }
 
+static struct tiling tiling(const struct backend *backend, int colors, enum arithmetic arithmetic)
+{
+    /* Rows of 16 sites and patches of 4096, whose three slices stay in L2, were the quickest. */
+    enum { ROW_SITES = 16, CACHED_SITES = 4096 };
+    (void)backend;
+    const int real_bytes = arithmetic == ARITHMETIC_DOUBLE ? sizeof(double) : sizeof(float);
+    return {colors,
+            real_bytes,
+            1,
+            WARP,
+            WORD_BYTES / real_bytes,
+            ROW_SITES,
+            CACHED_SITES,
+            resident_columns(colors) * properties.multiProcessorCount};
+}
+
 static __global__ void probe(void)
 {
 }
 
-const struct backend *gpu_backend(int index, int local_rank, const char **reason)
+/* NULL, or why that GPU will not do. */
+static const char *try_gpu(int index, double bytes)
 {
-
-    static const struct backend backend = {
-        properties.name, true, CUDA_SITE_REALS, allocate,        release,
-        clear,           copy, finish,          LAUNCHERS(cuda),
-    };
     struct cudaFuncAttributes attributes;
-    int count = 0;
-    cudaError_t error = cudaGetDeviceCount(&count);
-    if (error == cudaSuccess) {
-        index = index < 0 ? local_rank % count : index;
-        error = cudaSetDevice(index);
-    }
+    size_t free_bytes = 0, total_bytes = 0;
+    cudaError_t error = cudaSetDevice(index);
     if (error == cudaSuccess)
-        error = cudaStreamCreateWithFlags(&copy_stream, cudaStreamNonBlocking);
-    if (error == cudaSuccess)
-        error = cudaGetDeviceProperties(&properties, index);
+        error = cudaMemGetInfo(&free_bytes, &total_bytes);
     if (error == cudaSuccess) /* fails on a GPU for which the build has no code */
         error = cudaFuncGetAttributes(&attributes, (const void *)probe);
-    if (error != cudaSuccess) {
-        *reason = error == cudaErrorInsufficientDriver
-                      ? "there is no NVIDIA driver, or it is older than this build's CUDA"
-                      : cudaGetErrorString(error);
+    if (error == cudaSuccess)
+        error = cudaGetDeviceProperties(&properties, index);
+    if (error == cudaSuccess && (double)free_bytes >= bytes)
+        error = cudaStreamCreateWithFlags(&copy_stream, cudaStreamNonBlocking);
+    if (copy_stream)
         return NULL;
+    static char shortage[80];
+    snprintf(shortage, sizeof shortage, "the lattice needs %.3g GB of memory, and %.3g GB are free",
+             1e-9 * bytes, 1e-9 * (double)free_bytes);
+    cudaDeviceReset();
+    cudaGetLastError();
+    return error == cudaSuccess ? shortage : cudaGetErrorString(error);
+}
+
+/* Without a driver, only the bus can tell. */
+static bool host_has_gpu(void)
+{
+    glob_t vendors;
+    bool found = false;
+    glob("/sys/bus/pci/devices/*/vendor", 0, NULL, &vendors);
+    for (size_t i = 0; !found && i < vendors.gl_pathc; i++) {
+        FILE *file = fopen(vendors.gl_pathv[i], "re");
+        char vendor[8];
+        found = file && fgets(vendor, sizeof vendor, file) && strncmp(vendor, "0x10de", 6) == 0;
+        if (file)
+            fclose(file);
     }
-    device = index;
-    return &backend;
+    globfree(&vendors);
+    return found;
+}
+
+const struct backend *gpu_backend(int index, int local_rank, double bytes,
+                                  struct gpu_refusal *refusal)
+{
+    static const struct backend backend = {
+        properties.name, "cuda", true,        CUDA_SITE_REALS, allocate, release, clear, copy,
+        finish,          tiling, cuda_reduce, cuda_transfer,   cuda_pack};
+    if (copy_stream)
+        return &backend;
+    int count = 0;
+    const cudaError_t error = cudaGetDeviceCount(&count);
+    *refusal = {cudaGetErrorString(error), error == cudaErrorNoDevice};
+    if (error == cudaErrorInsufficientDriver || error == cudaErrorStubLibrary)
+        *refusal = {"there is no NVIDIA driver, or it is older than this build's CUDA",
+                    !host_has_gpu()};
+    for (int turn = 0; error == cudaSuccess && turn < (index < 0 ? count : 1); turn++) {
+        device = index < 0 ? (local_rank + turn) % count : index;
+        refusal->reason = try_gpu(device, bytes);
+        if (!refusal->reason)
+            return &backend;
+    }
+    return NULL;
 }

@@ -1,5 +1,5 @@
 /* The types in which the physics is written, as one CUDA thread's scalars. See
- * kernels/cpu/lanes.h. A team is a thread block.
+ * kernels/cpu/lanes.h.
  */
 #ifndef KERNELS_CUDA_LANES_H
 #define KERNELS_CUDA_LANES_H
@@ -27,38 +27,40 @@ typedef uint64_t word;
 #define FOR_LANES(l) FOR_UNROLLED (l, LANES)
 #define LANE(vector, l) (vector)
 
-enum { TEAM_THREADS = 128 };
-#define FOR_TEAM(i, count) KEEP_LOOP for (int i = team_rank(); i < (count); i += TEAM_THREADS)
-#define FOR_TEAM_UNROLLED(i, count) \
-    _Pragma("unroll 18") for (int i = team_rank(); i < (count); i += TEAM_THREADS)
+enum { BLOCK_THREADS = 128 };
+#define FOR_BLOCK(i, count) \
+    KEEP_LOOP for (int i = thread_in_block(); i < (count); i += BLOCK_THREADS)
+#define FOR_BLOCK_UNROLLED(i, count) \
+    _Pragma("unroll 18") for (int i = thread_in_block(); i < (count); i += BLOCK_THREADS)
 
-INLINE int team_rank(void)
+INLINE int thread_in_block(void)
 {
     return (int)threadIdx.x;
 }
 
-INLINE void team_sync(void)
+INLINE void block_sync(void)
 {
     __syncthreads();
 }
 
-INLINE bool team_any(bool condition)
+INLINE bool block_any(bool condition)
 {
     return __syncthreads_or(condition) != 0;
 }
 
-#define FOR_CREW(i, count, crew) for (int i = team_rank() & ((crew)-1); i < (count); i += (crew))
+#define FOR_SUBGROUP(i, count, subgroup) \
+    for (int i = thread_in_block() & ((subgroup)-1); i < (count); i += (subgroup))
 
 /* One thread on each long site would have them all in the same bank of shared memory. */
-INLINE int crew_for(int reals)
+INLINE int subgroup_for(int reals)
 {
     return reals < 16 ? 1 : 4;
 }
 
-INLINE int64_t crew_largest(int64_t value, int crew)
+INLINE int64_t subgroup_largest(int64_t value, int subgroup)
 {
-    const unsigned members = ((1U << crew) - 1) << (team_rank() % 32 & -crew);
-    for (int distance = 1; distance < crew; distance *= 2) {
+    const unsigned members = ((1U << subgroup) - 1) << (thread_in_block() % 32 & -subgroup);
+    for (int distance = 1; distance < subgroup; distance *= 2) {
         const int64_t other = __shfl_xor_sync(members, value, distance);
         value = other > value ? other : value;
     }

@@ -2,11 +2,26 @@
 #ifndef KERNELS_CUDA_LAUNCH_H
 #define KERNELS_CUDA_LAUNCH_H
 
+#include "kernels/backend.h"
+
 #include <cuda_runtime.h>
+
+enum { WARP = 32, WORD_BYTES = 16 };
 
 const struct cudaDeviceProp *cuda_properties(void);
 
+/* `arguments` has a pointer to each of the kernel's. */
 void cuda_launch(const void *kernel, int blocks, dim3 threads, size_t shared_bytes,
-                 const void *first_argument, const void *second_argument);
+                 const void *const *arguments);
+
+/* How many columns share a multiprocessor: registers allow two for SU(2). */
+static constexpr __host__ __device__ int resident_columns(int colors)
+{
+    return colors == 2 ? 2 : 1;
+}
+
+void cuda_reduce(const struct reduce_job *job);
+void cuda_transfer(const struct layout *layout, const struct transfer_job *job);
+void cuda_pack(const struct layout *layout, const struct pack_job *job);
 
 #endif

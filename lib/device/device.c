@@ -3,35 +3,34 @@
 #include "lib/base/host.h"
 #include "lib/base/text.h"
 
-/* What a process pays for using a GPU at all, from start to exit. */
-#define CUDA_START_SECONDS 0.4
+static struct gpu_refusal refusal;
 
-static const struct backend *start_gpu(const struct resources *resources)
+const struct backend *device_gpu(const struct resources *resources, double bytes)
 {
-    static const struct backend *gpu;
-    static const char *reason;
-    if (!gpu && !reason)
-        gpu = gpu_backend(resources->gpu_index, resources->local_rank, &reason);
+    const struct backend *gpu =
+        gpu_backend(resources->gpu_index, resources->local_rank, bytes, &refusal);
     if (!gpu) {
-        record_failure("%s", reason);
+        record_failure("%s", refusal.reason);
         locate_failure("no usable GPU");
     }
     return gpu;
 }
 
-const struct backend *device_for(const struct resources *resources, double cpu_seconds)
+const struct backend *device_for(const struct resources *resources)
 {
-    if (resources->device == DEVICE_GPU)
-        return start_gpu(resources);
-    const struct backend *gpu = NULL;
-    if (resources->device == DEVICE_AUTO && cpu_seconds > CUDA_START_SECONDS)
-        gpu = start_gpu(resources);
-    return gpu ? gpu : resources->cpu;
+    return resources->device == DEVICE_GPU ? device_gpu(resources, 0) : resources->cpu;
+}
+
+void device_explain_cpu(const char *cause)
+{
+    (refusal.no_gpu ? detail : note)("using the CPU: %s", cause);
 }
 
 void device_launch(const struct backend *device, const struct site_job *job)
 {
-    device->sites[job->colors != 2](job); /* what is not about links suits either */
+    const char *name = job->op.name[0] ? job->op.name : "convert";
+    /* What is not about links suits any group. */
+    find_kernel(device, name, job->colors == 2 ? 2 : 3, ARITHMETIC_DOUBLE)->launch_sites(job);
 }
 
 bool device_finish(const struct backend *device)

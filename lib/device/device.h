@@ -6,9 +6,15 @@
 #include "lib/base/message.h"
 #include "lib/device/resources.h"
 
-/* With --device auto, the GPU if the CPU would need longer for the work than CUDA needs to start.
- * Work that streams passes 0: the bus is slower than the CPU's kernels. NULL on failure. */
-const struct backend *device_for(const struct resources *resources, double cpu_seconds);
+/* For work that streams: the GPU only if it was asked for, since the bus is slower than the CPU's
+ * kernels. NULL on failure. */
+const struct backend *device_for(const struct resources *resources);
+
+/* The GPU that was named, or else the first that works and has so much memory free. */
+const struct backend *device_gpu(const struct resources *resources, double bytes);
+
+/* Says why --device auto has left the GPU: on a machine without one, only with -v. */
+void device_explain_cpu(const char *cause);
 
 void device_launch(const struct backend *device, const struct site_job *job);
 

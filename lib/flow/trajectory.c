@@ -70,7 +70,7 @@ double course_evaluations(const struct course *course, const struct flow_state *
 
 static const struct lattice *lattice_of(const struct trajectory *trajectory)
 {
-    return &trajectory->flow->space->lattice;
+    return trajectory->flow->lattice;
 }
 
 static bool put_ready_rows(struct trajectory *trajectory, bool ended)
@@ -97,14 +97,14 @@ static bool publish_sample(struct trajectory *trajectory)
     const struct sample *latest = &trajectory->series.samples[trajectory->series.count - 1];
     return (!latest->wanted ||
             tables_put_slices(trajectory->tables, latest->time, trajectory->slices,
-                              lattice_of(trajectory)->shape.dims[3])) &&
+                              lattice_of(trajectory)->plan.dims[3])) &&
            put_ready_rows(trajectory, false);
 }
 
 static bool check_boundary(struct trajectory *trajectory)
 {
     const struct flow *flow = trajectory->flow;
-    const int slices = lattice_of(trajectory)->shape.dims[3], margin = trajectory->course->margin;
+    const int slices = lattice_of(trajectory)->plan.dims[3], margin = trajectory->course->margin;
     if (!flow->open_boundary)
         return true;
     if (flow->state.c1 != 0)
@@ -118,10 +118,10 @@ static bool check_boundary(struct trajectory *trajectory)
 static bool check_phases(const struct trajectory *trajectory)
 {
     const struct lattice *lattice = lattice_of(trajectory);
-    const int *dims = lattice->shape.dims;
+    const int *dims = lattice->plan.dims;
     const double random_spread = 0.5 / sqrt(6.0 * dims[0] * dims[1] * dims[2] * dims[3]);
     const double plaquette = trajectory->series.samples[0].values.plaquette;
-    return lattice->shape.colors != 2 || plaquette >= -fmax(0.05, 5 * random_spread) ||
+    return lattice->plan.colors != 2 || plaquette >= -fmax(0.05, 5 * random_spread) ||
            fail("the mean plaquette is %.3f, as when staggered phases are folded into the links; "
                 "take them out in the program that wrote them",
                 plaquette);
@@ -130,7 +130,7 @@ static bool check_phases(const struct trajectory *trajectory)
 bool trajectory_open(struct trajectory *trajectory, const struct course *course, struct flow *flow,
                      struct tables *tables, const char *name)
 {
-    const struct lattice *lattice = &flow->space->lattice;
+    const struct lattice *lattice = flow->lattice;
     const double start = flow->state.time, sum = start + course->duration;
     const double end = start > 0 && course->duration > 0 ? tidy(sum) : sum;
     *trajectory = (struct trajectory){
@@ -139,11 +139,11 @@ bool trajectory_open(struct trajectory *trajectory, const struct course *course,
         .tables = tables,
         .name = name,
         .start = start,
-        .end = course->until == UNTIL_TIME ? end : fmax(start, radius_limit(lattice->shape.dims)),
+        .end = course->until == UNTIL_TIME ? end : fmax(start, radius_limit(lattice->plan.dims)),
         .next_step = 0.1 * stable_step(&adaptive_scheme, &flow->state),
-        .slices = must(calloc((size_t)lattice->shape.dims[3], sizeof(struct slice_sums)))};
+        .slices = must(calloc((size_t)lattice->plan.dims[3], sizeof(struct slice_sums)))};
     const bool measures = tables_wanted(trajectory->tables) || course->until != UNTIL_TIME ||
-                          lattice->shape.colors == 2;
+                          lattice->plan.colors == 2;
     return check_boundary(trajectory) &&
            (!measures || (take_sample(trajectory, true) && check_phases(trajectory)));
 }
@@ -196,7 +196,7 @@ static bool scale_is_passed(const struct trajectory *trajectory)
 {
     const struct course *course = trajectory->course;
     const struct series *series = &trajectory->series;
-    const double reference = course_reference(course, lattice_of(trajectory)->shape.colors);
+    const double reference = course_reference(course, lattice_of(trajectory)->plan.colors);
     return course->until != UNTIL_TIME &&
            sample_t2e(&series->samples[series->count - 1]) > T2E_MARGIN * reference &&
            (course->until == UNTIL_T0 ||
@@ -224,7 +224,7 @@ static double fraction_done(const struct trajectory *trajectory)
         (trajectory->flow->state.time - trajectory->start) / (trajectory->end - trajectory->start);
     if (course->until == UNTIL_TIME)
         return of_time;
-    const double goal = T2E_MARGIN * course_reference(course, lattice_of(trajectory)->shape.colors);
+    const double goal = T2E_MARGIN * course_reference(course, lattice_of(trajectory)->plan.colors);
     return fmax(of_time, sample_t2e(&series->samples[series->count - 1]) / goal);
 }
 

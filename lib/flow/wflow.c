@@ -1,80 +1,30 @@
 #include "lib/flow/wflow.h"
 
 #include "lib/base/progress.h"
-#include "lib/lattice/links.h"
-#include "lib/stream/filter.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 struct wflow {
-    struct settings settings;
+    const struct settings *settings;
     struct wflow_request request;
     struct tables tables;
-    struct flow_space space;
-    double cpu_seconds; /* that the fields so far would have taken there */
 };
 
-static double cpu_seconds(const struct wflow *wflow, const struct lattice_shape *shape,
-                          const struct flow_state *action)
+static bool plan_flow(const void *context, const struct field *field, struct lattice_plan *plan,
+                      double *stages)
 {
-    /* Rectangles cost three stages, and a measurement follows every few. */
-    const double stages = (action->c1 != 0 ? 3 : 1) + (tables_wanted(&wflow->tables) ? 0.2 : 0);
-    return stages * cpu_stage_seconds(&wflow->settings, shape) *
-           course_evaluations(&wflow->request.course, action, shape->dims);
-}
-
-static bool place_flow(struct wflow *wflow, const struct stream_field *current, struct flow *flow)
-{
-    const struct course *course = &wflow->request.course;
-    const unsigned needs = flow_needs(&flow->state, course->step == 0, course->improved);
-    const struct lattice_shape shape =
-        flow_shape(&current->field, wflow->request.arithmetic, needs);
-    const double seconds = cpu_seconds(wflow, &shape, &flow->state);
-    wflow->cpu_seconds += seconds;
-    const struct backend *device =
-        device_for(&wflow->settings.resources, wflow->cpu_seconds + seconds * current->inputs_left);
-    if (!device)
+    const struct wflow_request *request = &((const struct wflow *)context)->request;
+    const struct course *course = &request->course;
+    struct flow_state action;
+    if (!action_resolve(&request->action, &field->history.flow, &action) ||
+        !course_check(course, &action))
         return false;
-
-    /* The space of the field before serves again if it can, even while that field is in it. */
-    struct flow_space *space = flow->space = &wflow->space;
-    if (flow_space_suits(space, device, &current->field, needs) &&
-        (flow->links = lattice_new_field(&space->lattice, CONTENT_LINKS)))
-        return true;
-    filter_await_earlier(current);
-    flow_space_close(space);
-    return flow_space_open(space, &wflow->settings, device, shape, needs, &flow->links);
-}
-
-static bool load(void *context, struct stream_field *current, bool *overlap)
-{
-    struct wflow *wflow = context;
-    struct flow *flow = current->loaded = must(calloc(1, sizeof *flow));
-    if (!require_four_matrices(&current->field, "a gauge field") ||
-        !action_resolve(&wflow->request.action, &current->field.history.flow, &flow->state) ||
-        !course_check(&wflow->request.course, &flow->state) || !place_flow(wflow, current, flow))
-        return false;
-    const struct lattice *lattice = &flow->space->lattice;
-    *overlap = lattice->device->is_gpu && !wflow->settings.resources.distributed;
-    if (!links_read(lattice, flow->links, current->in, &flow->open_boundary))
-        return false;
-    const char *stated = current->field.unsupported_boundary;
-    if (stated && !(flow->open_boundary && strcmp(stated, BOUNDARY_OPEN_IN_TIME) == 0))
-        return fail("its header says that the boundaries are %s; only periodic ones, and open ones "
-                    "with zero links, can be flowed",
-                    stated);
+    plan->arithmetic = request->arithmetic;
+    flow_plan(plan, &action, course->step == 0, course->improved);
+    *stages = (action.c1 != 0 ? 3 : 1) * course_evaluations(course, &action, field->dims);
     return true;
-}
-
-static void unload(void *context, struct stream_field *current)
-{
-    (void)context;
-    struct flow *flow = current->loaded;
-    if (flow && flow->links)
-        lattice_free_field(&flow->space->lattice, flow->links);
-    free(flow);
 }
 
 /* As options, or as a table's "name=value". */
@@ -105,7 +55,7 @@ static bool begin_tables(struct wflow *wflow, const struct stream_field *current
     append(&parameters, " boundary=%s", trajectory->flow->open_boundary ? "open" : "periodic");
     if (trajectory->flow->open_boundary)
         append(&parameters, " margin=%d", trajectory->margin);
-    if (wflow->settings.read.ignores_checksum)
+    if (wflow->settings->read.ignores_checksum)
         append(&parameters, " checksum=ignored");
     const bool begun = tables_begin_field(&wflow->tables, &current->field, current->name,
                                           current->place, parameters);
@@ -113,10 +63,11 @@ static bool begin_tables(struct wflow *wflow, const struct stream_field *current
     return begun;
 }
 
-static bool write_field(struct wflow *wflow, struct stream_field *current, const struct flow *flow)
+static bool write_field(const struct wflow *wflow, const struct gauge_field *gauge,
+                        const struct flow *flow)
 {
     const struct course *course = &wflow->request.course;
-    struct field *field = &current->field;
+    struct field *field = &gauge->stream->field;
     char *parameters = parameters_of(wflow, &flow->state, true);
     if (wflow->request.action.restart)
         append(&parameters, " --restart");
@@ -129,49 +80,48 @@ static bool write_field(struct wflow *wflow, struct stream_field *current, const
                     exact_number(course_reference(course, field->colors)).text, parameters);
     free(parameters);
     field->history.flow = flow->state;
-    field->links = true;
-    field->change = CHANGED_VALUES;
-    apply_precision(&wflow->settings, field);
-    return links_write(&flow->space->lattice, flow->links, field, current->out);
+    return write_gauge_field(gauge);
 }
 
-static bool process(void *context, struct stream_field *current)
+static bool flow_field(void *context, struct gauge_field *gauge)
 {
     struct wflow *wflow = context;
-    struct flow *flow = current->loaded;
+    const struct stream_field *current = gauge->stream;
+    struct flow flow = {gauge->lattice, gauge->fields,
+                        .open_boundary = gauge->open_boundary};
+    if (!action_resolve(&wflow->request.action, &current->field.history.flow, &flow.state))
+        return false;
     struct trajectory trajectory;
     const double start = seconds_now();
-    bool flowed =
-        trajectory_open(&trajectory, &wflow->request.course, flow, &wflow->tables, current->name) &&
-        begin_tables(wflow, current, &trajectory) && trajectory_run(&trajectory);
+    const bool flowed = trajectory_open(&trajectory, &wflow->request.course, &flow, &wflow->tables,
+                                        current->name) &&
+                        begin_tables(wflow, current, &trajectory) && trajectory_run(&trajectory);
     if (flowed)
         detail("%s: flowed on %s to t = %g in %" PRId64 " steps, %" PRId64
                " force evaluations and %.3f s",
-               current->name, flow->space->lattice.device->name, flow->state.time, trajectory.steps,
-               flow->evaluations, seconds_now() - start);
-    flowed = flowed && (!current->out || write_field(wflow, current, flow));
-    return trajectory_close(&trajectory, flowed);
+               current->name, flow.lattice->device->name, flow.state.time, trajectory.steps,
+               flow.evaluations, seconds_now() - start);
+    return trajectory_close(&trajectory, flowed && write_field(wflow, gauge, &flow));
 }
 
 bool wflow_run(const struct settings *settings, const struct wflow_request *request)
 {
     static struct wflow wflow; /* after a failure the reading thread may still use it */
-    wflow = (struct wflow){.settings = *settings, .request = *request};
+    wflow = (struct wflow){settings, .request = *request};
     bool table_takes_stdout = false;
     for (int i = 0; i < TABLES; i++)
         table_takes_stdout |= request->tables[i] && is_standard_output(request->tables[i]);
-    const struct filter filter = {.settings = &wflow.settings,
-                                  .writes_fields =
-                                      !table_takes_stdout || settings->output || settings->out_dir,
-                                  .context = &wflow,
-                                  .process = process,
-                                  .load = load,
-                                  .unload = unload};
-    check_outputs(settings, filter.writes_fields, request->tables, TABLES);
+    const struct operation operation = {.settings = settings,
+                                        .writes_fields = !table_takes_stdout || settings->output ||
+                                                         settings->out_dir,
+                                        .context = &wflow,
+                                        .plan = plan_flow,
+                                        .operate = flow_field};
+    check_outputs(settings, operation.writes_fields, request->tables, TABLES);
     /* A table may be meant for that directory. */
     const bool flowed = (!settings->out_dir || make_directory(settings->out_dir)) &&
                         tables_open(&wflow.tables, request->tables, request->course.improved) &&
-                        filter_run(&filter);
+                        operate_on_inputs(&operation);
     /* The fields that --out-dir has written stay, so their measurements should too. */
     return tables_close(&wflow.tables, flowed, settings->out_dir != NULL);
 }

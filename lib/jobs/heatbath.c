@@ -1,7 +1,8 @@
 #include "lib/jobs/heatbath.h"
 
+#include "kernels/ops/heatbath.h"
 #include "lib/base/progress.h"
-#include "lib/lattice/links.h"
+#include "lib/resident/driver.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,7 +14,6 @@ struct sampler {
     const struct settings *settings;
     const struct chain *chain;
     struct lattice lattice;
-    void *links;
     int updates; /* so far */
 };
 
@@ -37,23 +37,19 @@ static int total_updates(const struct chain *chain)
     return chain->thermalise + (chain->count - 1) * chain->separation;
 }
 
-static void sweep(const struct sampler *sampler, bool overrelax)
+static void sweep(struct sampler *sampler, bool overrelax)
 {
     const struct chain *chain = sampler->chain;
     const int *dims = chain->dims;
-    struct stencil_job job = {
-        .stencil = STENCIL_HEATBATH,
-        .links = sampler->links,
-        .out = sampler->links,
-        .heatbath = {.beta = chain->beta,
-                     .seed = chain->seed,
-                     .update = (uint32_t)sampler->updates,
-                     .overrelax = overrelax,
-                     .colours = (dims[0] | dims[1] | dims[2] | dims[3]) & 1 ? 3 : 2}};
-    struct heatbath_args *args = &job.heatbath;
-    for (args->mu = 0; args->mu < 4; args->mu++)
-        for (args->colour = 0; args->colour < args->colours; args->colour++)
-            lattice_run(&sampler->lattice, job);
+    struct heatbath_args args = {
+        .links = sampler->lattice.fields[LINKS],
+        .stream = {chain->seed, (uint32_t)sampler->updates, RANDOM_HEATBATH},
+        .beta = chain->beta,
+        .overrelax = overrelax,
+        .sets = (dims[0] | dims[1] | dims[2] | dims[3]) & 1 ? 3 : 2};
+    for (args.mu = 0; args.mu < 4; args.mu++)
+        for (args.set = 0; args.set < args.sets; args.set++)
+            lattice_apply(&sampler->lattice, &heatbath_kernel, &args);
 }
 
 static bool advance(struct sampler *sampler, int updates)
@@ -68,7 +64,7 @@ static bool advance(struct sampler *sampler, int updates)
     return true;
 }
 
-static bool write_configuration(const struct sampler *sampler, struct writer *writer)
+static bool write_sample(struct sampler *sampler, struct writer *writer)
 {
     const struct chain *chain = sampler->chain;
     struct field field = field_of_matrices(chain->dims, chain->colors, true);
@@ -80,8 +76,8 @@ static bool write_configuration(const struct sampler *sampler, struct writer *wr
                 sampler->updates);
     field.history.has_number = true;
     field.history.number = sampler->updates;
-    apply_precision(sampler->settings, &field);
-    const bool written = links_write(&sampler->lattice, sampler->links, &field, writer);
+    const bool written = write_resident(&sampler->lattice, sampler->settings,
+                                        sampler->lattice.fields[LINKS], &field, writer);
     field_free(&field);
     return written;
 }
@@ -104,41 +100,32 @@ static bool prepare_directory(const struct chain *chain)
     return vacant && make_directory(chain->directory);
 }
 
-static bool write_own_file(const struct sampler *sampler)
+static bool write_own_file(struct sampler *sampler)
 {
     char *path = own_path(sampler->chain, sampler->updates);
     struct writer writer;
     const bool written = writer_open(&writer, path, sampler->settings->lfn) &&
-                         writer_close(&writer, write_configuration(sampler, &writer));
+                         writer_close(&writer, write_sample(sampler, &writer));
     free(path);
     return written;
-}
-
-static bool allocate_links(void *context, const struct lattice *lattice)
-{
-    return (((struct sampler *)context)->links = lattice_new_field(lattice, CONTENT_LINKS)) != NULL;
 }
 
 static bool start_chain(struct sampler *sampler)
 {
     const struct settings *settings = sampler->settings;
     const struct chain *chain = sampler->chain;
-    struct lattice_shape shape = {.colors = chain->colors, .reach = 1, .fields[CONTENT_LINKS] = 1};
-    memcpy(shape.dims, chain->dims, sizeof shape.dims);
+    const struct lattice_plan plan = plan_for_links(chain->dims, chain->colors);
     const double stages = total_updates(chain) * (chain->overrelax + 4.0);
-    const struct backend *device =
-        device_for(&settings->resources, stages * cpu_stage_seconds(settings, &shape));
-    if (!device || !lattice_open(&sampler->lattice, settings, device, shape,
-                                 (struct lattice_user){allocate_links, NULL, sampler}))
+    if (!lattice_open(&sampler->lattice, &settings->resources, &plan,
+                      lattice_wants_gpu(&settings->resources, &plan, stages)))
         return false;
     detail("on %s: %d updates to thermalise and %d between configurations, each with %d of "
            "overrelaxation",
            sampler->lattice.device->name, chain->thermalise, chain->separation, chain->overrelax);
-    const struct noise_args start = {.seed = chain->seed,
-                                     .kind = 3,
-                                     .matrix = chain->start == START_HOT ? RANDOM_HAAR
-                                                                         : RANDOM_EXPONENTIAL};
-    return links_generate(&sampler->lattice, sampler->links, start);
+    const struct start_args start = {
+        sampler->lattice.fields[LINKS], {chain->seed, 0, RANDOM_LINKS}, chain->start == START_HOT};
+    lattice_apply(&sampler->lattice, &start_links_kernel, &start);
+    return true;
 }
 
 bool heatbath_run(const struct settings *settings, const struct chain *chain)
@@ -150,11 +137,9 @@ bool heatbath_run(const struct settings *settings, const struct chain *chain)
     running = running && start_chain(&sampler);
     progress_begin("updating");
     for (int i = 0; running && i < chain->count; i++)
-        running =
-            advance(&sampler, i == 0 ? chain->thermalise : chain->separation) &&
-            (chain->directory ? write_own_file(&sampler) : write_configuration(&sampler, &stream));
+        running = advance(&sampler, i == 0 ? chain->thermalise : chain->separation) &&
+                  (chain->directory ? write_own_file(&sampler) : write_sample(&sampler, &stream));
     progress_end();
-    lattice_free_field(&sampler.lattice, sampler.links);
     lattice_close(&sampler.lattice);
     return writer_close(&stream, running);
 }

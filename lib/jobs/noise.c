@@ -49,22 +49,17 @@ static struct field field_for(const struct noise_request *request, int index)
     return field;
 }
 
-static struct site_job job_for(const struct noise_request *request, int index)
+static struct site_op op_for(const struct noise_request *request, int index)
 {
-    const bool momentum = request->field == FIELD_MOMENTUM, gauge = request->field == FIELD_GAUGE;
-    const struct noise_args args = {.seed = request->seed,
-                                    .field = (uint32_t)index,
-                                    .kind = gauge      ? 3
-                                            : momentum ? 2
-                                                       : request->spins > 1,
-                                    .noise = request->noise,
-                                    .matrix = momentum             ? RANDOM_MOMENTUM
-                                              : request->width < 0 ? RANDOM_HAAR
-                                                                   : RANDOM_EXPONENTIAL,
-                                    .width = request->width};
-    return (struct site_job){.op = momentum || gauge ? SITE_RANDOM : SITE_NOISE,
-                             .parity = request->parity,
-                             .args.noise = args};
+    struct random_stream stream = {request->seed, (uint32_t)index,
+                                   request->spins > 1 ? RANDOM_SPINS : RANDOM_ONE_SPIN};
+    if (request->field < FIELD_MOMENTUM)
+        return noise_op((struct noise_args){stream, request->noise});
+    const bool momentum = request->field == FIELD_MOMENTUM;
+    const enum random_matrix links = request->width < 0 ? RANDOM_HAAR : RANDOM_EXPONENTIAL;
+    stream.use = momentum ? RANDOM_MOMENTA : RANDOM_LINKS;
+    return random_links_op(
+        (struct random_links_args){stream, momentum ? RANDOM_MOMENTUM : links, request->width});
 }
 
 bool noise_run(const struct settings *settings, struct noise_request request)
@@ -77,7 +72,7 @@ bool noise_run(const struct settings *settings, struct noise_request request)
         request.spins = request.field == FIELD_GORKOV ? 8 : request.field == FIELD_WILSON ? 4 : 1;
     if (request.field == FIELD_MOMENTUM && request.width < 0)
         request.width = 1;
-    const struct backend *device = device_for(&settings->resources, 0);
+    const struct backend *device = device_for(&settings->resources);
     struct writer writer;
     if (!device || !writer_open(&writer, settings->output, settings->lfn))
         return false;
@@ -89,7 +84,7 @@ bool noise_run(const struct settings *settings, struct noise_request request)
                                .device = device,
                                .field = &field,
                                .out = &writer,
-                               .job = job_for(&request, index)};
+                               .job = {op_for(&request, index), .parity = request.parity}};
         written = site_map_run(&map);
         field_free(&field);
     }

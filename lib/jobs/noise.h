@@ -2,6 +2,7 @@
 #ifndef LIB_JOBS_NOISE_H
 #define LIB_JOBS_NOISE_H
 
+#include "kernels/ops/noise.h"
 #include "lib/stream/settings.h"
 
 #define NOISE_FIELD_NAMES "staggered|wilson|gorkov|momentum|gauge"

@@ -1,57 +1,58 @@
 #include "lib/jobs/oprod.h"
 
+#include "kernels/ops/outer_product.h"
 #include "lib/format/scidac.h"
 #include "lib/format/xml.h"
 #include "lib/jobs/weights.h"
-#include "lib/lattice/lattice.h"
+#include "lib/resident/move.h"
 #include "lib/stream/filter.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* The lattice's fields. A sum that is not wanted is absent. */
+enum { SUM_A, SUM_B, VECTORS };
+
 static const int hops_of_sum[2] = {1, 3};
 
 struct oprod {
     const struct settings *settings;
     const struct oprod_request *request;
-    const struct backend *device;
     struct weights weights;
 
     struct field field; /* of the output; it has no sites before the first vector */
     struct lattice lattice;
-    void *sums[2]; /* NULL for one that is not wanted */
-    void *vectors[OUTER_BATCH / 4];
     bool has_terms;
     int64_t count; /* of the vectors so far */
     int waiting;
 };
 
-static bool load_resident(struct oprod *oprod, void *resident, struct move move)
+static bool load_resident(struct oprod *oprod, struct move move)
 {
     if (move.in.encoding < oprod->field.encoding) /* the widest that was read */
         oprod->field.encoding = move.in.encoding;
     move.field = move.in.field;
-    return lattice_move(&oprod->lattice, resident, &move);
+    move.settings = oprod->settings;
+    return lattice_move(&oprod->lattice, &move);
 }
 
 static void add_waiting(struct oprod *oprod)
 {
     for (int s = 0; s < 2; s++) {
-        struct stencil_job job = {.stencil = STENCIL_OUTER,
-                                  .vectors = {oprod->vectors[0], oprod->vectors[1]},
-                                  .out = oprod->sums[s],
-                                  .outer = {.count = oprod->waiting,
-                                            .hops = hops_of_sum[s],
-                                            .parity = oprod->request->parity,
-                                            .accumulates = oprod->has_terms}};
+        struct outer_args args = {.vectors = oprod->lattice.fields[VECTORS],
+                                  .sum = oprod->lattice.fields[s],
+                                  .count = oprod->waiting,
+                                  .hops = hops_of_sum[s],
+                                  .parity = oprod->request->parity,
+                                  .accumulates = oprod->has_terms};
         for (int k = 0; k < oprod->waiting; k++) {
             const int64_t vector = oprod->count - oprod->waiting + k;
-            job.outer.weights[k] = oprod->request->coefficients[s] *
-                                   (oprod->weights.count > 0 ? oprod->weights.rows[vector][s] : 1);
+            args.weights[k] = oprod->request->coefficients[s] *
+                              (oprod->weights.count > 0 ? oprod->weights.rows[vector][s] : 1);
         }
-        if (job.out)
-            lattice_run(&oprod->lattice, job);
+        if (args.sum.data)
+            lattice_apply(&oprod->lattice, &outer_product_kernel, &args);
     }
     oprod->has_terms = true;
     oprod->waiting = 0;
@@ -82,9 +83,8 @@ static bool load_earlier_sum(struct oprod *oprod, struct reader *reader, int s)
         loaded = loaded && require_four_matrices(&field, "an outer product") &&
                  require_same_lattice(&field, &oprod->field, "the input") &&
                  is_sum_for(&field, hops_of_sum[s]) &&
-                 load_resident(oprod, oprod->sums[s],
-                               (struct move){.in = field_input_of(reader, &field),
-                                             .content = CONTENT_MATRICES}) &&
+                 load_resident(oprod, (struct move){.in = field_input_of(reader, &field),
+                                                    .resident = oprod->lattice.fields[s]}) &&
                  reader_finish(reader, &field);
     if (loaded && s < 2) {
         history_free(&oprod->field.history);
@@ -99,33 +99,10 @@ static bool load_earlier_sums(struct oprod *oprod)
     struct reader reader;
     bool loaded = reader_open(&reader, oprod->request->add, second_input_options(oprod->settings));
     for (int s = 0; loaded && s <= 2; s++)
-        loaded = (s < 2 && !oprod->sums[s]) || load_earlier_sum(oprod, &reader, s);
+        loaded = (s < 2 && !oprod->lattice.fields[s].data) || load_earlier_sum(oprod, &reader, s);
     reader_close(&reader);
     oprod->has_terms = true;
     return loaded;
-}
-
-static bool allocate_fields(void *context, const struct lattice *lattice)
-{
-    struct oprod *oprod = context;
-    const enum hops hops = oprod->request->hops;
-    for (int i = 0; i < 2; i++) {
-        const bool wanted = hops == HOPS_BOTH || (hops == HOPS_THREE) == i;
-        if (!(oprod->vectors[i] = lattice_new_field(lattice, CONTENT_ALGEBRA)) ||
-            (wanted && !(oprod->sums[i] = lattice_new_field(lattice, CONTENT_MATRICES))))
-            return false;
-    }
-    return true;
-}
-
-static void free_fields(void *context, const struct lattice *lattice)
-{
-    struct oprod *oprod = context;
-    for (int i = 0; i < 2; i++) {
-        lattice_free_field(lattice, oprod->vectors[i]);
-        lattice_free_field(lattice, oprod->sums[i]);
-        oprod->vectors[i] = oprod->sums[i] = NULL;
-    }
 }
 
 static bool start_sums(struct oprod *oprod, const struct field *first)
@@ -134,13 +111,15 @@ static bool start_sums(struct oprod *oprod, const struct field *first)
     oprod->field = field_of_matrices(first->dims, first->colors, false);
     oprod->field.encoding = first->encoding;
     oprod->field.history = history_copy(&first->history);
-    struct lattice_shape shape = {
-        .colors = first->colors,
-        .reach = hops == HOPS_ONE ? 1 : 3,
-        .fields = {[CONTENT_ALGEBRA] = 2, [CONTENT_MATRICES] = hops == HOPS_BOTH ? 2 : 1}};
-    memcpy(shape.dims, first->dims, sizeof shape.dims);
-    return lattice_open(&oprod->lattice, oprod->settings, oprod->device, shape,
-                        (struct lattice_user){allocate_fields, free_fields, oprod}) &&
+    struct lattice_plan plan = {.colors = first->colors,
+                                .reach = hops == HOPS_ONE ? 1 : 3,
+                                .fields = {[SUM_A] = {ELEMENT_MATRIX, hops == HOPS_THREE ? 0 : 4},
+                                           [SUM_B] = {ELEMENT_MATRIX, hops == HOPS_ONE ? 0 : 4},
+                                           [VECTORS] = {ELEMENT_VECTOR, OUTER_BATCH}}};
+    memcpy(plan.dims, first->dims, sizeof plan.dims);
+    const struct resources *resources = &oprod->settings->resources;
+    return lattice_open(&oprod->lattice, resources, &plan,
+                        lattice_wants_gpu(resources, &plan, 0)) &&
            (!oprod->request->add || load_earlier_sums(oprod));
 }
 
@@ -159,9 +138,10 @@ static bool take_vector(void *context, struct stream_field *current)
     if (oprod->request->weights && oprod->count == oprod->weights.count)
         return fail("more vectors than the %d rows of %s", oprod->weights.count,
                     input_name(oprod->request->weights));
-    const struct move move = {
-        .in = current->in, .content = CONTENT_ALGEBRA, .first_slot = oprod->waiting % 4};
-    if (!load_resident(oprod, oprod->vectors[oprod->waiting / 4], move))
+    const struct move move = {.in = current->in,
+                              .resident = oprod->lattice.fields[VECTORS],
+                              .first_component = oprod->waiting};
+    if (!load_resident(oprod, move))
         return false;
     oprod->count++;
     if (++oprod->waiting == OUTER_BATCH)
@@ -195,11 +175,9 @@ static void discard_sums(void *context, const char *name)
 {
     (void)name;
     struct oprod *oprod = context;
-    free_fields(oprod, &oprod->lattice);
     lattice_close(&oprod->lattice);
     field_free(&oprod->field);
-    *oprod =
-        (struct oprod){oprod->settings, oprod->request, oprod->device, .weights = oprod->weights};
+    *oprod = (struct oprod){oprod->settings, oprod->request, .weights = oprod->weights};
 }
 
 static bool write_sums(void *context, struct writer *out, bool is_last)
@@ -221,9 +199,9 @@ static bool write_sums(void *context, struct writer *out, bool is_last)
         records_free(&field->records);
         records_add(&field->records, RECORD_USER, xml, (int64_t)strlen(xml) + 1);
         written =
-            !oprod->sums[s] ||
-            lattice_move(&oprod->lattice, oprod->sums[s],
-                         &(struct move){.field = field, .out = out, .content = CONTENT_MATRICES});
+            !oprod->lattice.fields[s].data ||
+            lattice_move(&oprod->lattice, &(struct move){oprod->settings, field, .out = out,
+                                                         .resident = oprod->lattice.fields[s]});
     }
     discard_sums(oprod, NULL);
     return written || fail_in("the sum");
@@ -231,9 +209,8 @@ static bool write_sums(void *context, struct writer *out, bool is_last)
 
 bool oprod_run(const struct settings *settings, const struct oprod_request *request)
 {
-    struct oprod oprod = {settings, request, .device = device_for(&settings->resources, 0)};
-    const bool summed = oprod.device &&
-                        (!request->weights ||
+    struct oprod oprod = {.settings = settings, .request = request};
+    const bool summed = (!request->weights ||
                          weights_read(&oprod.weights, request->weights, request->hops != HOPS_THREE,
                                       request->hops != HOPS_ONE)) &&
                         filter_run(&(struct filter){.settings = settings,
@@ -242,6 +219,7 @@ bool oprod_run(const struct settings *settings, const struct oprod_request *requ
                                                     .process = take_vector,
                                                     .on_failure = discard_sums,
                                                     .conclude = write_sums});
+    discard_sums(&oprod, NULL);
     free(oprod.weights.rows);
     return summed;
 }

@@ -1,5 +1,6 @@
 #include "lib/jobs/reformat.h"
 
+#include "kernels/ops/convert.h"
 #include "lib/stream/filter.h"
 
 #include <math.h>
@@ -119,7 +120,7 @@ static bool reformat_field(void *context, struct stream_field *current)
     struct site_map map;
     record_step(job, field);
     if (!check_content(job, field) ||
-        !filter_site_map(job->settings, current, SITE_CONVERT, &map) ||
+        !filter_site_map(job->settings, current, convert_op(), &map) ||
         !choose_precision(job, field) || !choose_rows(job, current))
         return false;
     current->out->format = job->target->writer;

@@ -25,10 +25,8 @@ static bool project_field(void *context, struct stream_field *current)
                 choice_name(PROJECTION_NAMES, projection.method).text,
                 projection.any_distance ? " --project" : "");
     struct site_map map;
-    if (!filter_site_map(projecting->settings, current, SITE_PROJECT, &map))
-        return false;
-    map.job.args.projection = projection;
-    return site_map_run(&map);
+    return filter_site_map(projecting->settings, current, project_op(projection), &map) &&
+           site_map_run(&map);
 }
 
 bool reunitarise(const struct settings *settings, struct projection_args projection)
@@ -70,7 +68,7 @@ static bool check_field(void *context, struct stream_field *current)
     checking->worst_link = checking->links_above = 0;
     struct site_map map;
     if (!require_four_matrices(field, "a gauge field") ||
-        !filter_site_map(checking->settings, current, SITE_DISTANCE, &map))
+        !filter_site_map(checking->settings, current, distance_op(), &map))
         return false;
     map.job.out.reals = 4;
     map.collect = collect_distances;

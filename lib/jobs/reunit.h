@@ -2,6 +2,7 @@
 #ifndef LIB_JOBS_REUNIT_H
 #define LIB_JOBS_REUNIT_H
 
+#include "kernels/ops/reunitarise.h"
 #include "lib/stream/settings.h"
 
 #define PROJECTION_NAMES "polar|rows"

@@ -1,5 +1,6 @@
 #include "lib/jobs/slice.h"
 
+#include "kernels/ops/convert.h"
 #include "lib/stream/filter.h"
 
 #include <inttypes.h>
@@ -18,16 +19,15 @@ static bool keep_spins(const struct indices *spins, struct field *field, struct 
                     field_kind(field).text);
     if (indices_highest(spins) >= field->spins)
         return fail("--spins %s: the field has spins 0 to %d", spins->text, field->spins - 1);
-    struct spins_args *args = &job->args.spins;
-    args->spins = field->spins;
+    struct spins_args args = {.spins = field->spins};
     for (int spin = 0; spin < field->spins; spin++)
-        args->kept |= (unsigned)indices_have(spins, spin) << spin;
-    const int kept = __builtin_popcount(args->kept);
+        args.kept |= (unsigned)indices_have(spins, spin) << spin;
+    const int kept = __builtin_popcount(args.kept);
     if ((kept & (kept - 1)) != 0)
         return fail("--spins %s leaves %d spins; a field has 1, 2, 4 or 8", spins->text, kept);
     if (kept == field->spins)
         return true;
-    job->op = SITE_SPINS;
+    job->op = spins_op(args);
     field->reals = field->reals / field->spins * kept;
     field->spins = kept;
     field->change = CHANGED_VALUES;
@@ -66,7 +66,7 @@ static bool slice_field(void *context, struct stream_field *current)
         return true;
     record_step(request, index, field);
     struct site_map map;
-    if (!filter_site_map(slicing->settings, current, SITE_CONVERT, &map) ||
+    if (!filter_site_map(slicing->settings, current, convert_op(), &map) ||
         (request->spins.text && !keep_spins(&request->spins, field, &map.job)) ||
         (request->parity != PARITY_BOTH && !keep_parity(request->parity, field, &map.job)))
         return false;

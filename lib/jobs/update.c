@@ -1,5 +1,6 @@
 #include "lib/jobs/update.h"
 
+#include "kernels/ops/update.h"
 #include "lib/stream/filter.h"
 
 struct updating {
@@ -45,10 +46,10 @@ static bool update_field(void *context, struct stream_field *current)
         history_extend(&field->history, "(momenta from %s)",
                        momentum->history.steps[momentum->history.count - 1]);
     struct site_map map;
-    if (!filter_site_map(updating->settings, current, SITE_UPDATE, &map))
+    if (!filter_site_map(updating->settings, current,
+                         update_op((struct update_args){updating->step}), &map))
         return false;
     map.with = field_input_of(&updating->momenta, momentum);
-    map.job.args.step = updating->step;
     return site_map_run(&map);
 }
 

@@ -1,56 +1,97 @@
 #include "lib/lattice/lattice.h"
 
-#include "lib/lattice/box.h"
+#include "kernels/transfer.h"
+#include "lib/lattice/local.h"
 
-#include <math.h>
+#include <stdlib.h>
 
-int content_reals(enum content content, int colors)
+/* Starting CUDA takes as long as a million site-stages of SU(3) in double take on each thread. */
+bool lattice_wants_gpu(const struct resources *resources, const struct lattice_plan *plan,
+                       double stages)
 {
-    return content == CONTENT_LINKS     ? 2 * colors * (colors - 1)
-           : content == CONTENT_ALGEBRA ? 4 * (colors - 1)
-                                        : 2 * colors * colors;
+    const double site_cost =
+        pow(plan->colors / 3.0, 3) * (plan->arithmetic == ARITHMETIC_DOUBLE ? 1 : 0.5);
+    const double work = stages * site_cost * lattice_sites(plan);
+    return resources->device == DEVICE_GPU ||
+           (resources->device == DEVICE_AUTO && work > 1e6 * resources->threads * resources->ranks);
 }
 
-double cpu_stage_seconds(const struct settings *settings, const struct lattice_shape *shape)
+static bool open_on(struct lattice *lattice, const struct resources *resources,
+                    const struct lattice_plan *plan, bool on_gpu)
 {
-    const int *dims = shape->dims;
-    const double per_cell = shape->colors == 3 ? 2.5e-6 : 0.6e-6;
-    const double padding = (dims[0] | dims[1] | dims[2]) & 1 ? 1.6 : 1;
-    const int lanes = settings->resources.cpu->stencils[0][shape->arithmetic]->tiling.lanes;
-    /* Where the choice is close the lattice is small, and 16 threads gain a factor of 6. */
-    const double speedup = pow(settings->resources.threads * settings->resources.ranks, 0.65);
-    return per_cell * padding * dims[0] * dims[1] * dims[2] * dims[3] / lanes / speedup;
+    *lattice = (struct lattice){.ops = resources->distributed ? resources->distributed : &local_ops,
+                                .resources = resources,
+                                .plan = *plan};
+    bool opened = lattice->ops->open(lattice, on_gpu);
+    for (int id = 0; opened && id < LATTICE_FIELDS; id++)
+        opened =
+            plan->fields[id].components == 0 || lattice_add_field(lattice, id, plan->fields[id]);
+    return opened;
 }
 
-static bool open_on(struct lattice *lattice, const struct settings *settings,
-                    const struct backend *device, struct lattice_shape shape,
-                    struct lattice_user user)
+bool lattice_open(struct lattice *lattice, const struct resources *resources,
+                  const struct lattice_plan *plan, bool on_gpu)
 {
-    *lattice = (struct lattice){
-        .ops = settings->resources.distributed ? settings->resources.distributed : &box_ops,
-        .settings = settings,
-        .device = device,
-        .shape = shape};
-    if (lattice->ops->open(lattice) && user.fill(user.context, lattice))
+    if (open_on(lattice, resources, plan, on_gpu))
         return true;
-    const struct failure cause = last_failure();
-    if (user.empty)
-        user.empty(user.context, lattice);
-    lattice_close(lattice);
-    return fail_with(&cause);
-}
-
-bool lattice_open(struct lattice *lattice, const struct settings *settings,
-                  const struct backend *device, struct lattice_shape shape,
-                  struct lattice_user user)
-{
-    if (open_on(lattice, settings, device, shape, user))
-        return true;
-    if (!device->is_gpu || settings->resources.device != DEVICE_AUTO ||
-        !open_on(lattice, settings, settings->resources.cpu, shape, user))
+    if (!on_gpu || resources->device != DEVICE_AUTO)
         return false;
-    note("the GPU has no room for the lattice %s; using the CPU", lattice_name(shape.dims).text);
+    const struct failure cause = last_failure();
+    lattice_close(lattice);
+    if (!open_on(lattice, resources, plan, false))
+        return false;
+    device_explain_cpu(cause.text);
     return true;
+}
+
+bool lattice_add_field(struct lattice *lattice, int id, struct field_type type)
+{
+    return lattice->ops->add_field(lattice, id, type);
+}
+
+struct lattice_field lattice_reuse(const struct lattice *lattice, struct lattice_field field,
+                                   struct field_type type)
+{
+    assert(layout_site_bytes(&lattice->layout, type.element, type.components) <=
+           layout_site_bytes(&lattice->layout, field.element, field.components));
+    return (struct lattice_field){field.data, type.components, (uint8_t)type.element, field.id};
+}
+
+static void check_types(const struct kernel *kernel, const void *args)
+{
+    for (int i = 0; i < KERNEL_FIELDS && kernel->fields[i].access; i++) {
+        const struct lattice_field *field = field_in(args, kernel->fields[i]);
+        assert(!field->data || field->element == kernel->fields[i].element);
+        (void)field;
+    }
+}
+
+void lattice_apply(struct lattice *lattice, const struct kernel *kernel, const void *args)
+{
+    check_types(kernel, args);
+    lattice->ops->apply(lattice, kernel, args, NULL);
+}
+
+bool lattice_reduce(struct lattice *lattice, const struct kernel *kernel, const void *args,
+                    double *results)
+{
+    check_types(kernel, args);
+    return lattice->ops->apply(lattice, kernel, args, results);
+}
+
+bool lattice_total(struct lattice *lattice, const struct kernel *kernel, const void *args,
+                   double *totals)
+{
+    const int count = kernel->sums + kernel->maxima, slices = lattice->plan.dims[3];
+    double *results = must(calloc((size_t)slices * (size_t)count, sizeof *results));
+    const bool reduced = lattice_reduce(lattice, kernel, args, results);
+    for (int k = 0; k < count; k++) {
+        totals[k] = 0;
+        for (int t = 0; t < slices; t++)
+            totals[k] = combined(k < kernel->sums, totals[k], results[t * count + k]);
+    }
+    free(results);
+    return reduced;
 }
 
 void lattice_close(struct lattice *lattice)

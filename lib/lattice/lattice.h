@@ -1,101 +1,80 @@
-/* A lattice whose fields stay on a device, and the stencils that run on them.
+/* A lattice whose fields stay on a device, and the kernels that run on them.
  *
- * It lies in this process or, under MPI, is spread over the ranks; its users cannot tell. A field
- * is a handle, with four slots on each site.
+ * It lies in this process or, under MPI, is distributed over the ranks. Its users cannot tell:
+ * extents, times and results are always those of the whole lattice.
  */
 #ifndef LIB_LATTICE_LATTICE_H
 #define LIB_LATTICE_LATTICE_H
 
-#include "lib/stream/site_map.h"
+#include "lib/device/device.h"
 
-/* What a slot holds. One for an algebra element also has room for a colour vector. */
-enum content { CONTENT_LINKS, CONTENT_ALGEBRA, CONTENT_MATRICES, CONTENTS };
+enum { LATTICE_FIELDS = 32 };
 
-struct lattice_shape {
-    int dims[4], colors;
-    enum arithmetic arithmetic;
-    int reach;            /* of its stencils, in sites */
-    int fields[CONTENTS]; /* how many there will be */
+struct field_type {
+    enum element element;
+    int components; /* 0 for a field that is not needed after all */
 };
 
-/* Moves a payload through a site job into a field or, if there is an `out`, from it. */
-struct move {
-    struct field_input in; /* may be absent, for a job that makes its own sites */
-    struct field *field;
-    struct writer *out;
-    struct site_job job;
-    enum content content;
-    int first_slot;
-    bool open_boundary; /* a result */
+struct lattice_plan {
+    int dims[4], colors;
+    enum arithmetic arithmetic;
+    int reach; /* how far its kernels hop, in at most two directions at once */
+    struct field_type fields[LATTICE_FIELDS];
 };
 
 struct lattice {
     const struct lattice_ops *ops; /* NULL while it is closed */
-    const struct settings *settings;
+    const struct resources *resources;
     const struct backend *device;
-    struct lattice_shape shape;
-    double bytes;              /* that its fields need, in one process */
-    double (*slices)[TALLIES]; /* see lattice_tally */
+    struct lattice_plan plan;
+    struct lattice_field fields[LATTICE_FIELDS]; /* as planned; they start with any values */
 
-    /* Of one that lies in this process. */
-    const struct stencil_launcher *kernels;
-    struct layout layout; /* its tables are on the device */
+    /* Of the part that lies in this process. The layout's tables are on the device. */
+    struct layout layout;
     void *tables;
-    double *tile_tallies;
+    double *partials, *results;
+    bool halo_is_valid[LATTICE_FIELDS];
 };
+
+struct move;
 
 struct lattice_ops {
-    bool (*open)(struct lattice *lattice);
-    void *(*new_field)(const struct lattice *lattice, enum content content);
-    void (*free_field)(const struct lattice *lattice, void *field);
-    void (*run)(const struct lattice *lattice, const struct stencil_job *job, bool counting);
-    bool (*tally)(const struct lattice *lattice);
-    bool (*move)(const struct lattice *lattice, void *field, struct move *move);
+    bool (*open)(struct lattice *lattice, bool on_gpu);
+    bool (*add_field)(struct lattice *lattice, int id, struct field_type type);
+    /* Waits only if there are `results`. */
+    bool (*apply)(struct lattice *lattice, const struct kernel *kernel, const void *args,
+                  double *results);
     void (*close)(struct lattice *lattice);
+    /* Only a distributed lattice has its own: see lib/resident/move.h. */
+    bool (*move)(struct lattice *lattice, struct move *move);
 };
 
-int content_reals(enum content content, int colors);
+/* The rule of --device auto, for work that costs as much as so many stages of the Wilson flow. */
+bool lattice_wants_gpu(const struct resources *resources, const struct lattice_plan *plan,
+                       double stages);
 
-/* About how long one stage of the Wilson flow takes on the CPUs, for --device auto. */
-double cpu_stage_seconds(const struct settings *settings, const struct lattice_shape *shape);
+/* With --device auto, a GPU that fails is left for the CPU. Close the lattice either way. */
+MUST_CHECK bool lattice_open(struct lattice *lattice, const struct resources *resources,
+                             const struct lattice_plan *plan, bool on_gpu);
 
-/* Calls `fill` to allocate the fields. If the GPU has no room for them and --device is auto, tries
- * again on the CPU, after `empty` (if given) has freed those that it got. */
-struct lattice_user {
-    bool (*fill)(void *context, const struct lattice *lattice);
-    void (*empty)(void *context, const struct lattice *lattice);
-    void *context;
-};
+/* Allocates fields[id], which the plan left out. It is no larger than one that it had. Another
+ * thread may meanwhile run kernels on a lattice that lies in this process. */
+MUST_CHECK bool lattice_add_field(struct lattice *lattice, int id, struct field_type type);
 
-MUST_CHECK bool lattice_open(struct lattice *lattice, const struct settings *settings,
-                             const struct backend *device, struct lattice_shape shape,
-                             struct lattice_user user);
+/* The same memory as a field of another type, which must fit. Its values are lost. */
+struct lattice_field lattice_reuse(const struct lattice *lattice, struct lattice_field field,
+                                   struct field_type type);
 
-/* Its fields must have been freed. */
-void lattice_close(struct lattice *lattice);
+/* Launches the kernel on every site, and does not wait. A failure shows at the next wait. */
+void lattice_apply(struct lattice *lattice, const struct kernel *kernel, const void *args);
 
-/* NULL, after `fail`, if there is no room. */
-static inline void *lattice_new_field(const struct lattice *lattice, enum content content)
-{
-    return lattice->ops->new_field(lattice, content);
-}
+/* The same, and waits for results[time slice][the kernel's sums and maxima]. */
+MUST_CHECK bool lattice_reduce(struct lattice *lattice, const struct kernel *kernel,
+                               const void *args, double *results);
 
-static inline void lattice_free_field(const struct lattice *lattice, void *field)
-{
-    if (field)
-        lattice->ops->free_field(lattice, field);
-}
-
-/* Launches the stencil on every site. The second keeps its tallies too. */
-static inline void lattice_run(const struct lattice *lattice, struct stencil_job job)
-{
-    lattice->ops->run(lattice, &job, false);
-}
-
-static inline void lattice_run_counting(const struct lattice *lattice, struct stencil_job job)
-{
-    lattice->ops->run(lattice, &job, true);
-}
+/* The same, with results that are combined over the time slices too. */
+MUST_CHECK bool lattice_total(struct lattice *lattice, const struct kernel *kernel,
+                              const void *args, double *totals);
 
 /* For this process's launches, so that a progress bar does not run ahead of them. */
 MUST_CHECK static inline bool lattice_wait(const struct lattice *lattice)
@@ -103,17 +82,18 @@ MUST_CHECK static inline bool lattice_wait(const struct lattice *lattice)
     return device_finish(lattice->device);
 }
 
-/* Waits, and leaves the latest tallies of each time slice in `slices`. */
-MUST_CHECK static inline bool lattice_tally(const struct lattice *lattice)
+static inline double lattice_sites(const struct lattice_plan *plan)
 {
-    return lattice->ops->tally(lattice);
+    return (double)plan->dims[0] * plan->dims[1] * plan->dims[2] * plan->dims[3];
 }
 
-/* The host holds only chunks of the payload. */
-MUST_CHECK static inline bool lattice_move(const struct lattice *lattice, void *field,
-                                           struct move *move)
+static inline void swap_fields(struct lattice_field *a, struct lattice_field *b)
 {
-    return lattice->ops->move(lattice, field, move);
+    const struct lattice_field was = *a;
+    *a = *b;
+    *b = was;
 }
+
+void lattice_close(struct lattice *lattice);
 
 #endif

@@ -2,44 +2,37 @@
 
 #include <stdlib.h>
 
-static size_t site_bytes(const struct halo *halo, enum content content)
-{
-    const struct lattice_shape *shape = &halo->box->shape;
-    return 4 * (size_t)content_reals(content, shape->colors) *
-           (shape->arithmetic == ARITHMETIC_DOUBLE ? sizeof(double) : sizeof(float));
-}
-
 /* Lists the halo's sites on one side, and those that are sent to the opposite one. */
 static int list_sites(const struct layout *layout, const int side[4], struct packed_site *lists[2],
                       int first)
 {
     int extent[4], count = 1;
     for (int d = 0; d < 4; d++)
-        count *= extent[d] = side[d] == 0 ? layout->dims[d] : layout->halo[d];
+        count *= extent[d] = side[d] == 0 ? layout->local.dims[d] : layout->local.halo[d];
     for (int i = 0; lists[SENT] && i < count; i++) {
         int sent[4], received[4];
         for (int d = 0, rest = i; d < 4; rest /= extent[d++]) {
-            sent[d] = rest % extent[d] + (side[d] < 0 ? layout->dims[d] - layout->halo[d] : 0);
-            received[d] = sent[d] + side[d] * layout->dims[d];
+            sent[d] = rest % extent[d] +
+                      (side[d] < 0 ? layout->local.dims[d] - layout->local.halo[d] : 0);
+            received[d] = sent[d] + side[d] * layout->local.dims[d];
         }
-        lists[SENT][first + i] = (struct packed_site){layout_home(layout, sent), first + i};
-        lists[RECEIVED][first + i] = (struct packed_site){layout_home(layout, received), first + i};
+        lists[SENT][first + i] = (struct packed_site){layout_position(layout, sent), first + i};
+        lists[RECEIVED][first + i] =
+            (struct packed_site){layout_position(layout, received), first + i};
     }
     return count;
 }
 
 /* The whole time slices, with their halos and idle lanes, that make up a face. */
-static struct halo_message slices_message(const struct lattice *box, int side)
+static struct halo_message slices_message(const struct layout *layout, int side)
 {
-    const struct layout *layout = &box->layout;
-    const int lanes = box->kernels->tiling.lanes;
-    const int sent = side < 0 ? layout->dims[3] - layout->halo[3] : 0;
-    const int slices[2] = {[SENT] = sent, [RECEIVED] = sent + side * layout->dims[3]};
-    struct halo_message message = {.count = layout->halo[3] * layout->stride[3] * lanes,
+    const int lanes = layout->tiling.lanes;
+    const int sent = side < 0 ? layout->local.dims[3] - layout->local.halo[3] : 0;
+    const int slices[2] = {[SENT] = sent, [RECEIVED] = sent + side * layout->local.dims[3]};
+    struct halo_message message = {.count = layout->local.halo[3] * layout->stride[3] * lanes,
                                    .in_field = true};
     for (int way = SENT; way <= RECEIVED; way++)
-        message.first[way] =
-            (size_t)layout_home(layout, (int[]){0, 0, 0, slices[way]}).cell * (size_t)lanes;
+        message.first[way] = (size_t)layout_position(layout, (int[]){0, 0, 0, slices[way]});
     return message;
 }
 
@@ -57,9 +50,10 @@ static void list_messages(struct halo *halo, const struct split *split, const st
         }
         struct halo_message message = {.first = {(size_t)halo->sites, (size_t)halo->sites}};
         if (whole_slices && crossings == 1 && side[3] != 0)
-            message = slices_message(halo->box, side[3]);
+            message = slices_message(&halo->lattice->layout, side[3]);
         else if (crossings == 1 || crossings == 2)
-            halo->sites += message.count = list_sites(&halo->box->layout, side, lists, halo->sites);
+            halo->sites += message.count =
+                list_sites(&halo->lattice->layout, side, lists, halo->sites);
         for (int way = SENT; way <= RECEIVED; way++)
             message.peer[way] = split_rank_at(split, places[way]);
         if (message.count > 0)
@@ -67,23 +61,33 @@ static void list_messages(struct halo *halo, const struct split *split, const st
     }
 }
 
-/* The lanes of a cell share their cache lines, so they are packed one after the other. */
-static int by_cell(const void *first, const void *second)
+/* The lanes of a vector site share their cache lines, so they are packed one after the other. */
+static int by_position(const void *first, const void *second)
 {
     const struct packed_site *a = first, *b = second;
-    return a->home.cell != b->home.cell ? a->home.cell - b->home.cell : a->place - b->place;
+    return (a->position > b->position) - (a->position < b->position);
 }
 
-bool halo_open(struct halo *halo, const struct lattice *box, const struct split *split,
+static size_t largest_site_bytes(const struct lattice *lattice)
+{
+    size_t largest = 0;
+    for (int id = 0; id < LATTICE_FIELDS; id++) {
+        const struct field_type type = lattice->plan.fields[id];
+        const size_t bytes = layout_site_bytes(&lattice->layout, type.element, type.components);
+        largest = bytes > largest ? bytes : largest;
+    }
+    return largest;
+}
+
+bool halo_open(struct halo *halo, struct lattice *lattice, const struct split *split,
                const struct part *part, bool whole_slices)
 {
-    const struct backend *device = box->device;
+    const struct backend *device = lattice->device;
     struct packed_site *lists[2] = {NULL, NULL};
-    *halo = (struct halo){.box = box};
+    *halo = (struct halo){.lattice = lattice};
     list_messages(halo, split, part, whole_slices, lists);
     const size_t list_bytes = (size_t)(halo->sites + 1) * sizeof(struct packed_site);
-    const size_t bytes =
-        (size_t)(halo->sites + 1) * HALO_FIELDS * site_bytes(halo, CONTENT_ALGEBRA);
+    const size_t bytes = (size_t)(halo->sites + 1) * largest_site_bytes(lattice);
     const bool staged = device->is_gpu && !world.takes_device_memory;
     bool room = true;
     for (int way = SENT; way <= RECEIVED; way++) {
@@ -94,106 +98,139 @@ bool halo_open(struct halo *halo, const struct lattice *box, const struct split 
     }
     list_messages(halo, split, part, whole_slices, lists);
     for (int way = SENT; way <= RECEIVED; way++) {
-        qsort(lists[way], (size_t)halo->sites, sizeof *lists[way], by_cell);
+        qsort(lists[way], (size_t)halo->sites, sizeof *lists[way], by_position);
         if (room)
             device->copy(halo->lists[way], lists[way], list_bytes);
         free(lists[way]);
     }
-    return room;
+    return room || fail_memory(device, "a rank's halo", 2 * (double)bytes);
 }
 
 void halo_close(struct halo *halo)
 {
-    for (int way = SENT; halo->box && way <= RECEIVED; way++) {
-        halo->box->device->release(MEMORY_DEVICE, halo->lists[way]);
-        halo->box->device->release(MEMORY_DEVICE, halo->buffers[way]);
-        halo->box->device->release(MEMORY_SHARED, halo->staging[way]);
+    for (int way = SENT; halo->lattice && way <= RECEIVED; way++) {
+        halo->lattice->device->release(MEMORY_DEVICE, halo->lists[way]);
+        halo->lattice->device->release(MEMORY_DEVICE, halo->buffers[way]);
+        halo->lattice->device->release(MEMORY_SHARED, halo->staging[way]);
     }
     *halo = (struct halo){0};
 }
 
-/* Packs or unpacks the fields, which lie one after the other in the buffer. */
-static void transfer(const struct halo *halo, int way, char *buffer, const struct stale *fields,
-                     int count)
+/* One field's halo on its way. */
+struct exchange {
+    const struct halo *halo;
+    struct lattice_field field;
+    size_t site_bytes;
+    int posted;
+    MPI_Request requests[2 * HALO_MESSAGES];
+};
+
+static void pack(const struct exchange *exchange, int way, char *buffer)
 {
-    const struct lattice *box = halo->box;
-    for (int i = 0; i < count; i++) {
-        const int reals = content_reals(fields[i].content, box->shape.colors);
-        box->kernels->pack(&box->layout,
-                           &(struct pack_job){way == RECEIVED, fields[i].field, buffer,
-                                              halo->lists[way], halo->sites, reals});
-        buffer += (size_t)halo->sites * site_bytes(halo, fields[i].content);
-    }
+    const struct halo *halo = exchange->halo;
+    halo->lattice->device->pack(&halo->lattice->layout,
+                                &(struct pack_job){way == RECEIVED, exchange->field, buffer,
+                                                   halo->lists[way], halo->sites});
 }
 
-/* The fields of one exchange have the same content. Whole slices bring stale edges with them, which
- * unpacking then replaces. */
-static int post_messages(const struct halo *halo, const struct stale *fields, int field_count,
-                         MPI_Request *requests)
+static void start_exchange(struct exchange *exchange, const struct halo *halo,
+                           struct lattice_field field)
 {
+    const struct lattice *lattice = halo->lattice;
+    *exchange = (struct exchange){
+        halo, field,
+        .site_bytes = layout_site_bytes(&lattice->layout, field.element, field.components)};
+    pack(exchange, SENT, halo->buffers[SENT]);
+    if (world.size > 1)
+        lattice->device->finish(); /* an error stays, for the next results */
+}
+
+/* A lone rank is its own neighbour, and needs no messages. */
+static void post_messages(struct exchange *exchange)
+{
+    const struct halo *halo = exchange->halo;
     char *const *buffers = halo->staging[SENT] ? halo->staging : halo->buffers;
-    const size_t bytes = site_bytes(halo, fields[0].content);
+    const size_t bytes = exchange->site_bytes;
     MPI_Datatype site;
     MPI_Type_contiguous((int)bytes, MPI_BYTE, &site);
     MPI_Type_commit(&site);
-    int posted = 0;
-    for (int tag = 0; tag < field_count * halo->message_count; tag++) {
-        const int f = tag / halo->message_count;
-        const struct halo_message *message = &halo->messages[tag % halo->message_count];
-        const size_t earlier_fields = (size_t)f * (size_t)halo->sites * bytes;
+    for (int tag = 0; world.size > 1 && tag < halo->message_count; tag++) {
+        const struct halo_message *message = &halo->messages[tag];
         char *ends[2];
         for (int way = SENT; way <= RECEIVED; way++)
-            ends[way] =
-                (message->in_field ? (char *)fields[f].field : buffers[way] + earlier_fields) +
-                message->first[way] * bytes;
+            ends[way] = (message->in_field ? (char *)exchange->field.data : buffers[way]) +
+                        message->first[way] * bytes;
         MPI_Irecv(ends[RECEIVED], message->count, site, message->peer[RECEIVED], tag,
-                  MPI_COMM_WORLD, &requests[posted++]);
+                  MPI_COMM_WORLD, &exchange->requests[exchange->posted++]);
         if (halo->staging[SENT])
-            halo->box->device->copy(
-                ends[SENT], halo->buffers[SENT] + earlier_fields + message->first[SENT] * bytes,
-                (size_t)message->count * bytes);
+            halo->lattice->device->copy(ends[SENT],
+                                        halo->buffers[SENT] + message->first[SENT] * bytes,
+                                        (size_t)message->count * bytes);
         MPI_Isend(ends[SENT], message->count, site, message->peer[SENT], tag, MPI_COMM_WORLD,
-                  &requests[posted++]);
+                  &exchange->requests[exchange->posted++]);
     }
     MPI_Type_free(&site);
-    return posted;
 }
 
-/* Most MPIs move data only inside their calls, so a CPU looks in between pieces of the interior. */
-static void exchange_during_interior(const struct halo *halo, const struct stale *fields, int count,
-                                     const struct stencil_job *job, bool counting)
+/* Whole slices bring stale edges with them, which unpacking then replaces. */
+static void finish_exchange(struct exchange *exchange)
+{
+    const struct halo *halo = exchange->halo;
+    MPI_Status statuses[2 * HALO_MESSAGES];
+    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it ignores the count */
+    MPI_Waitall(exchange->posted, exchange->requests, statuses);
+    if (exchange->posted > 0 && halo->staging[RECEIVED])
+        halo->lattice->device->copy(halo->buffers[RECEIVED], halo->staging[RECEIVED],
+                                    (size_t)halo->sites * exchange->site_bytes);
+    pack(exchange, RECEIVED, halo->buffers[world.size > 1 ? RECEIVED : SENT]);
+}
+
+/* Lists the fields whose halos the kernel needs anew, and notes what it does to all of them. */
+static int take_stale_fields(struct lattice *lattice, const struct kernel *kernel, const void *args,
+                             struct lattice_field stale[KERNEL_FIELDS])
+{
+    int count = 0;
+    for (int i = 0; i < KERNEL_FIELDS; i++) {
+        const struct lattice_field *field = field_in(args, kernel->fields[i]);
+        if (kernel->fields[i].access & READS_NEIGHBOURS && field->data &&
+            !lattice->halo_is_valid[field->id]) {
+            stale[count++] = *field;
+            lattice->halo_is_valid[field->id] = true;
+        }
+    }
+    for (int i = 0; i < KERNEL_FIELDS; i++) {
+        const struct lattice_field *field = field_in(args, kernel->fields[i]);
+        if (kernel->fields[i].access & WRITES && field->data)
+            lattice->halo_is_valid[field->id] = false;
+    }
+    return count;
+}
+
+/* The interior is worked on during the last exchange. Most MPIs move data only inside their calls,
+ * so a CPU looks in between pieces of it. */
+void halo_launch(const struct halo *halo, const struct kernel *kernel, const void *args,
+                 bool keeps_results)
 {
     enum { PIECES = 4 };
-    const struct lattice *box = halo->box;
-    const struct cover *cover = cover_for(&box->layout, job->stencil);
-    const int first = cover->border_count, tiles = cover->count - first;
-    MPI_Request requests[2 * HALO_FIELDS * HALO_MESSAGES];
-    if (box->device->is_gpu) {
-        box->device->finish(); /* an error stays, for the next tally */
-        box_run_tiles(box, *job, counting, first, first + tiles);
+    struct lattice *lattice = halo->lattice;
+    struct lattice_field stale[KERNEL_FIELDS];
+    const int count = take_stale_fields(lattice, kernel, args, stale);
+    const struct tile_list *list = local_tiles(lattice, kernel);
+    const int border = count > 0 && world.size > 1 ? list->border_count : list->count;
+    for (int i = 0; i < count; i++) {
+        const int interior = i == count - 1 ? list->count - border : 0;
+        struct exchange exchange;
+        start_exchange(&exchange, halo, stale[i]);
+        if (lattice->device->is_gpu)
+            local_launch(lattice, kernel, args, keeps_results, border, border + interior);
+        post_messages(&exchange);
+        for (int piece = 0, done = 0; !lattice->device->is_gpu && piece < PIECES; piece++) {
+            MPI_Status statuses[2 * HALO_MESSAGES];
+            MPI_Testall(exchange.posted, exchange.requests, &done, statuses);
+            local_launch(lattice, kernel, args, keeps_results, border + piece * interior / PIECES,
+                         border + (piece + 1) * interior / PIECES);
+        }
+        finish_exchange(&exchange);
     }
-    const int posted = post_messages(halo, fields, count, requests);
-    for (int piece = 0, done = 0; !box->device->is_gpu && piece < PIECES; piece++) {
-        MPI_Testall(posted, requests, &done, MPI_STATUSES_IGNORE);
-        box_run_tiles(box, *job, counting, first + piece * tiles / PIECES,
-                      first + (piece + 1) * tiles / PIECES);
-    }
-    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it ignores the count */
-    MPI_Waitall(posted, requests, MPI_STATUSES_IGNORE);
-    if (halo->staging[RECEIVED])
-        box->device->copy(halo->buffers[RECEIVED], halo->staging[RECEIVED],
-                          (size_t)(count * halo->sites) * site_bytes(halo, fields[0].content));
-}
-
-void halo_run(const struct halo *halo, const struct stale *fields, int count,
-              const struct stencil_job *job, bool counting)
-{
-    const struct lattice *box = halo->box;
-    const bool exchanges = count > 0 && world.size > 1; /* a lone rank is its own neighbour */
-    transfer(halo, SENT, halo->buffers[SENT], fields, count);
-    if (exchanges)
-        exchange_during_interior(halo, fields, count, job, counting);
-    transfer(halo, RECEIVED, halo->buffers[exchanges ? RECEIVED : SENT], fields, count);
-    const struct cover *cover = cover_for(&box->layout, job->stencil);
-    box_run_tiles(box, *job, counting, 0, exchanges ? cover->border_count : cover->count);
+    local_launch(lattice, kernel, args, keeps_results, 0, border);
 }

@@ -2,8 +2,8 @@
 #include "lib/mpi/ranks.h"
 
 #include "lib/base/text.h"
+#include "lib/mpi/distributed.h"
 #include "lib/mpi/same_job.h"
-#include "lib/mpi/spread.h"
 #include "lib/mpi/world.h"
 
 #include <signal.h>
@@ -94,7 +94,7 @@ static _Noreturn void serve(struct resources *resources, bool splits)
 {
     /* A launcher that copies its input to every rank must not wait for this one. */
     must(freopen("/dev/null", "r", stdin));
-    const int status = splits ? spread_serve(resources) : shared_status(0);
+    const int status = splits ? distributed_serve(resources) : shared_status(0);
     MPI_Finalize();
     exit(status);
 }
@@ -125,7 +125,7 @@ bool ranks_start(struct resources *resources, const struct launcher *launcher,
     }
     if (command->splits) {
         resources->ranks = world.size;
-        resources->distributed = &spread_ops;
+        resources->distributed = &distributed_ops;
     } else {
         resources->local_ranks = resources->mask_ranks = 1;
     }
@@ -133,7 +133,7 @@ bool ranks_start(struct resources *resources, const struct launcher *launcher,
         serve(resources, command->splits);
     detail("%d ranks share the job; MPI is %sCUDA-aware", world.size,
            world.takes_device_memory ? "" : "not ");
-    stop_others = command->splits ? spread_stop : send_status;
+    stop_others = command->splits ? distributed_stop : send_status;
     on_exit(stop_at_exit, NULL);
     return true;
 }

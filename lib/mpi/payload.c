@@ -32,17 +32,7 @@ static bool everyone_reaches(const char *path, bool writes)
     return reaches;
 }
 
-static bool generate(struct pieces *pieces)
-{
-    while (pieces->sound && pieces->done < pieces->part.sites) {
-        const int64_t left = pieces->part.sites - pieces->done;
-        pieces_move(pieces, left < pieces->capacity ? (int)left : pieces->capacity);
-    }
-    return pieces_combine(pieces);
-}
-
-bool payload_move(const struct lattice *box, const struct split *split, void *field,
-                  struct move *move)
+bool payload_move(struct lattice *lattice, const struct split *split, struct move *move)
 {
     char path[PATH_MAX] = "";
     /* In full, since ranks may start in other folders, and Open MPI fails on a one-letter name. */
@@ -50,13 +40,13 @@ bool payload_move(const struct lattice *box, const struct split *split, void *fi
         path[0] = '\0';
     world_share(path, sizeof path);
     struct pieces pieces;
-    bool moved = pieces_open(&pieces, box, split, field, move);
-    if (moved && !pieces.move.in.reader && !pieces.move.out)
-        moved = generate(&pieces);
-    else if (moved && everyone_reaches(path, pieces.move.out != NULL))
+    bool moved = pieces_open(&pieces, lattice, split, move);
+    if (moved && everyone_reaches(path, pieces.move.out != NULL))
         moved = payload_through_file(&pieces, move, path);
     else if (moved)
         moved = payload_through_rank_0(&pieces, move);
+    if (!pieces.move.out)
+        lattice->halo_is_valid[pieces.move.resident.id] = false;
     pieces_close(&pieces);
     return moved;
 }

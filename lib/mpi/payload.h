@@ -3,14 +3,13 @@
  * An ILDG or SciDAC file that every rank can reach goes through MPI-IO. Anything else streams
  * through rank 0.
  */
-#ifndef LIB_RANKS_PAYLOAD_H
-#define LIB_RANKS_PAYLOAD_H
+#ifndef LIB_MPI_PAYLOAD_H
+#define LIB_MPI_PAYLOAD_H
 
 #include "lib/mpi/piece.h"
 
 /* Collective. `move` is rank 0's, and NULL elsewhere. */
-MUST_CHECK bool payload_move(const struct lattice *box, const struct split *split, void *field,
-                             struct move *move);
+MUST_CHECK bool payload_move(struct lattice *lattice, const struct split *split, struct move *move);
 
 /* Both are collective, and read the whole payload or write it, up to its checksum. */
 MUST_CHECK bool payload_through_file(struct pieces *pieces, struct move *move, const char *path);

@@ -28,7 +28,7 @@ static void walk_rows(const struct dealing *dealing, const struct site_job *job,
         char *sorted =
             dealing->sorted + (size_t)(dealing->starts[rank] + dealing->counts[rank]) * bytes;
         if (walk == TO_RANKS)
-            memcpy(sorted, (char *)job->in.data + (size_t)s * bytes, (size_t)row * bytes);
+            memcpy(sorted, (char *)job->in[0].data + (size_t)s * bytes, (size_t)row * bytes);
         if (walk == FROM_RANKS)
             memcpy((char *)job->out.data + (size_t)s * bytes, sorted, (size_t)row * bytes);
         dealing->counts[rank] += row;
@@ -86,8 +86,7 @@ static bool approve_boxes(void *context, const struct site_map *map)
 
 static bool map_on_rank_0(struct dealing *dealing)
 {
-    const struct pieces *pieces = dealing->pieces;
-    struct settings in_order = *pieces->box->settings; /* one thread takes the chunks in order */
+    struct settings in_order = *dealing->move->settings; /* one thread takes the chunks in order */
     in_order.resources.threads = 1;
     const struct move *move = dealing->move;
     struct site_map map = {.settings = &in_order,

@@ -6,10 +6,10 @@
 /* Of doubles. It holds any chunk of the site map's, whatever the encoding. */
 enum { PIECE_BYTES = 8 << 20, CPU_CHUNK_BYTES = 128 << 10 };
 
-bool pieces_open(struct pieces *pieces, const struct lattice *box, const struct split *split,
-                 void *resident, const struct move *move)
+bool pieces_open(struct pieces *pieces, const struct lattice *lattice, const struct split *split,
+                 const struct move *move)
 {
-    *pieces = (struct pieces){box, split, split_part(split, world.rank), resident, .sound = true};
+    *pieces = (struct pieces){lattice, split, split_part(split, world.rank), .sound = true};
     if (move) {
         pieces->move = *move;
         pieces->field = *move->field;
@@ -20,12 +20,13 @@ bool pieces_open(struct pieces *pieces, const struct lattice *box, const struct 
     world_share(&pieces->field, sizeof pieces->field);
     world_share(&pieces->stored, sizeof pieces->stored);
     pieces->move.field = &pieces->field;
+    pieces->move.resident.data = lattice->fields[pieces->move.resident.id].data;
     pieces->site_bytes = SITE_BYTES(pieces->stored.encoding, pieces->stored.reals);
     MPI_Type_contiguous((int)pieces->site_bytes, MPI_BYTE, &pieces->site);
     MPI_Type_commit(&pieces->site);
     pieces->capacity = PIECE_BYTES / (int)sizeof(double) / pieces->stored.reals;
 
-    const struct backend *device = box->device;
+    const struct backend *device = lattice->device;
     pieces->stored.data = device->allocate(MEMORY_SHARED, PIECE_BYTES);
     pieces->verdicts = device->allocate(MEMORY_SHARED, 4 * (size_t)pieces->capacity);
     pieces->scratch = device->allocate(MEMORY_DEVICE, PIECE_BYTES);
@@ -34,21 +35,20 @@ bool pieces_open(struct pieces *pieces, const struct lattice *box, const struct 
                            : fail_memory(device, "buffering", 2 * PIECE_BYTES));
 }
 
-static void move_chunk(const struct pieces *pieces, int first, int count)
+static void move_sites(const struct pieces *pieces, int first, int count)
 {
-    struct site_job job = pieces->move.job;
-    job.colors = pieces->field.colors;
-    job.first = pieces->done + first;
-    job.count = count;
-    job.verdicts = pieces->verdicts + 4 * first;
+    struct site_job job = {.colors = pieces->field.colors,
+                           .first = pieces->done + first,
+                           .count = count,
+                           .verdicts = pieces->verdicts + 4 * first};
     struct site_array stored = pieces->stored;
     stored.data = (char *)stored.data + (size_t)first * pieces->site_bytes;
     if (pieces->move.out)
         job.out = stored;
-    else if (pieces->move.in.reader)
-        job.in = stored;
-    box_move_chunk(pieces->box, pieces->resident, &pieces->move, &job,
-                   pieces->scratch + (size_t)first * (size_t)stored.reals);
+    else
+        job.in[0] = stored;
+    move_chunk(pieces->lattice, &pieces->move, &job,
+               pieces->scratch + (size_t)first * (size_t)stored.reals);
 }
 
 /* Checksums and faults go by the lattice's numbers for the sites, so row by row. */
@@ -69,7 +69,7 @@ static void account(struct pieces *pieces, int count)
 
 void pieces_move(struct pieces *pieces, int count)
 {
-    const struct backend *device = pieces->box->device;
+    const struct backend *device = pieces->lattice->device;
     const int chunk = device->is_gpu ? pieces->capacity
                                      : CPU_CHUNK_BYTES / (int)sizeof(double) / pieces->stored.reals;
     if (!pieces->sound)
@@ -77,7 +77,7 @@ void pieces_move(struct pieces *pieces, int count)
     memset(pieces->verdicts, VERDICT_GOOD, 4 * (size_t)count);
 #pragma omp parallel for schedule(dynamic) if (count > chunk)
     for (int first = 0; first < count; first += chunk)
-        move_chunk(pieces, first, count - first < chunk ? count - first : chunk);
+        move_sites(pieces, first, count - first < chunk ? count - first : chunk);
     pieces->sound = device_finish(device);
     account(pieces, count);
     pieces->done += count;
@@ -99,7 +99,7 @@ bool pieces_combine(struct pieces *pieces)
 
 void pieces_close(struct pieces *pieces)
 {
-    const struct backend *device = pieces->box->device;
+    const struct backend *device = pieces->lattice->device;
     device->release(MEMORY_SHARED, pieces->stored.data);
     device->release(MEMORY_SHARED, pieces->verdicts);
     device->release(MEMORY_DEVICE, pieces->scratch);

@@ -1,17 +1,16 @@
 /* A rank's sites of a payload, in order, one piece at a time. */
-#ifndef LIB_RANKS_PIECE_H
-#define LIB_RANKS_PIECE_H
+#ifndef LIB_MPI_PIECE_H
+#define LIB_MPI_PIECE_H
 
-#include "lib/lattice/box.h"
 #include "lib/mpi/split.h"
 #include "lib/mpi/world.h"
+#include "lib/resident/move.h"
 #include "lib/stream/faults.h"
 
 struct pieces {
-    const struct lattice *box;
+    const struct lattice *lattice;
     const struct split *split;
     struct part part;
-    void *resident;
 
     /* Rank 0's, without what they point to. */
     struct move move;
@@ -32,8 +31,8 @@ struct pieces {
 };
 
 /* Collective. Close them either way. */
-MUST_CHECK bool pieces_open(struct pieces *pieces, const struct lattice *box,
-                            const struct split *split, void *resident, const struct move *move);
+MUST_CHECK bool pieces_open(struct pieces *pieces, const struct lattice *lattice,
+                            const struct split *split, const struct move *move);
 
 /* Takes the next sites from `stored` into the field, or puts them there from it. */
 void pieces_move(struct pieces *pieces, int count);

@@ -1,6 +1,6 @@
 /* How a lattice is cut into boxes, one for each rank. Ranks run x fastest, like sites. */
-#ifndef LIB_RANKS_SPLIT_H
-#define LIB_RANKS_SPLIT_H
+#ifndef LIB_MPI_SPLIT_H
+#define LIB_MPI_SPLIT_H
 
 #include "lib/base/message.h"
 

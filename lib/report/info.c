@@ -1,5 +1,6 @@
 #include "lib/report/info.h"
 
+#include "kernels/ops/convert.h"
 #include "lib/format/metadata.h"
 #include "lib/report/facts.h"
 #include "lib/stream/filter.h"
@@ -54,12 +55,12 @@ static void add_statistics(struct facts *facts, const struct statistics *stats)
         facts_add_real(facts, "plaquette", statistics_plaquette(stats));
         facts_add_real(facts, "avePlaquette", statistics_physical_plaquette(stats));
         facts_add_real(facts, "link_trace", statistics_link_trace(stats));
-        facts_add_real(facts, "unitarity", stats->totals[SURVEY_UNITARITY]);
-        facts_add_real(facts, "group_distance", stats->totals[SURVEY_DISTANCE]);
+        facts_add_real(facts, "unitarity", stats->totals[STATS_UNITARITY]);
+        facts_add_real(facts, "group_distance", stats->totals[STATS_DISTANCE]);
     }
     if (stats->slice_sites > 0 && statistics_is_open(stats))
         facts_add_text(facts, "boundary", "open");
-    facts_add_real(facts, "norm2", stats->totals[SURVEY_NORM]);
+    facts_add_real(facts, "norm2", stats->totals[STATS_NORM]);
 }
 
 static void add_provenance(struct facts *facts, const struct stream_field *current)
@@ -102,7 +103,7 @@ static char *brief_report(const struct stream_field *current, const struct stati
     if (stats && stats->slice_sites > 0)
         append(&line, "\tplaquette %.12f", statistics_physical_plaquette(stats));
     else if (stats)
-        append(&line, "\tnorm2 %.12g", stats->totals[SURVEY_NORM]);
+        append(&line, "\tnorm2 %.12g", stats->totals[STATS_NORM]);
     if (has_cksum(current->in.reader))
         append(&line, "\tcrcCheckSum %" PRIu32, current->in.reader->cksum);
     append(&line, "\n");
@@ -126,7 +127,7 @@ static bool measure_field(const struct info *info, struct stream_field *current,
                           struct statistics *stats)
 {
     struct site_map map;
-    if (!filter_site_map(info->settings, current, SITE_CONVERT, &map))
+    if (!filter_site_map(info->settings, current, convert_op(), &map))
         return false;
     map.copies = true;
     map.stats = stats;
@@ -134,7 +135,7 @@ static bool measure_field(const struct info *info, struct stream_field *current,
     statistics_close(stats);
     /* SciDAC has no label for links: they show by being unitary. */
     current->field.links |= statistics_shows_links(stats);
-    return read && (isfinite(stats->totals[SURVEY_NORM]) ||
+    return read && (isfinite(stats->totals[STATS_NORM]) ||
                     fail("the field holds a NaN, an infinity or a huge value"));
 }
 

@@ -342,11 +342,11 @@ bool filter_run(const struct filter *filter)
     return writer_close(&state.writer, succeeded);
 }
 
-bool filter_site_map(const struct settings *settings, struct stream_field *current, enum site_op op,
-                     struct site_map *map)
+bool filter_site_map(const struct settings *settings, struct stream_field *current,
+                     struct site_op op, struct site_map *map)
 {
     *map = (struct site_map){.settings = settings,
-                             .device = device_for(&settings->resources, 0),
+                             .device = device_for(&settings->resources),
                              .field = &current->field,
                              .in = current->in,
                              .out = current->out,

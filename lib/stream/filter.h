@@ -50,6 +50,6 @@ void filter_await_earlier(const struct stream_field *current);
 /* The usual site map of a site-local tool: from the current field to the output, in the precision
  * asked for. Fails if the device cannot be had. */
 MUST_CHECK bool filter_site_map(const struct settings *settings, struct stream_field *current,
-                                enum site_op op, struct site_map *map);
+                                struct site_op op, struct site_map *map);
 
 #endif

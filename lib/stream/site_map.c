@@ -25,7 +25,7 @@ struct task {
     struct chunk in, with, out;
     struct site_job job;
     struct faults faults;
-    double totals[SURVEY_VALUES];
+    double totals[STATS_VALUES];
     bool ready;
 };
 
@@ -120,7 +120,7 @@ static int plan_ring(struct ring *ring)
     const size_t per_site[AREAS] = {site_bytes(array_of(&map->in, NULL)),
                                     site_bytes(array_of(&map->with, NULL)),
                                     map->copies ? 0 : site_bytes(out_array(map, NULL)), 4,
-                                    map->stats ? sizeof(double) * SURVEY_VALUES : 0};
+                                    map->stats ? sizeof(double) * STATS_VALUES : 0};
     const size_t scratch_per_site = sizeof(double) * (size_t)map->scratch_reals;
     size_t widest = scratch_per_site;
     for (int area = 0; area < AREAS; area++)
@@ -198,8 +198,8 @@ static void aim_task(struct ring *ring, struct task *task)
     memcpy(job->dims, map->field->dims, sizeof job->dims);
     job->first = first;
     job->count = count;
-    job->in = array_of(&map->in, task->in.data);
-    job->with = array_of(&map->with, task->with.data);
+    job->in[0] = array_of(&map->in, task->in.data);
+    job->in[1] = array_of(&map->with, task->with.data);
     job->out = out_array(map, out);
     job->verdicts = task->areas[AREA_VERDICTS];
 }
@@ -247,7 +247,7 @@ static bool process_task(struct ring *ring, struct task *task)
                   (!map->with.reader || reader_load(map->with.reader, &task->with))))
         return false;
     if (map->stats && !(await_retired(ring, 0, job->first - job->first % ring->slice_sites) &&
-                        statistics_of_chunk(map->stats, job->in, job->first, job->count,
+                        statistics_of_chunk(map->stats, job->in[0], job->first, job->count,
                                             task->areas[AREA_STATISTICS], task->totals)))
         return false;
     if (data && !map->copies && !run_job(map, task))

@@ -1,5 +1,6 @@
 #include "lib/stream/statistics.h"
 
+#include "kernels/ops/convert.h"
 #include "lib/stream/any_colors.h"
 
 #include <string.h>
@@ -34,49 +35,48 @@ static double *slice_at(const struct statistics *stats, int64_t t)
     return stats->slices + place * stats->slice_sites * stats->field->reals;
 }
 
-void statistics_add(double totals[SURVEY_VALUES], const double part[SURVEY_VALUES])
+void statistics_add(double totals[STATS_VALUES], const double part[STATS_VALUES])
 {
-    for (int k = 0; k < SURVEY_DISTANCE; k++)
+    for (int k = 0; k < STATS_DISTANCE; k++)
         totals[k] += part[k];
-    for (int k = SURVEY_DISTANCE; k < SURVEY_VALUES; k++)
+    for (int k = STATS_DISTANCE; k < STATS_VALUES; k++)
         totals[k] = part[k] <= totals[k] ? totals[k] : part[k];
 }
 
-static bool measure_sites(const struct statistics *stats, struct survey_args slices, int64_t first,
-                          int count, double *values, double totals[SURVEY_VALUES])
+static bool measure_sites(const struct statistics *stats, struct link_stats_args slices,
+                          int64_t first, int count, double *values, double totals[STATS_VALUES])
 {
-    struct site_job job = {.op = SITE_SURVEY,
+    struct site_job job = {.op = link_stats_op(slices),
                            .colors = stats->field->colors,
                            .first = first,
                            .count = count,
-                           .out = {values, ENCODING_NATIVE, SURVEY_VALUES},
-                           .args.survey = slices};
+                           .out = {values, ENCODING_NATIVE, STATS_VALUES}};
     memcpy(job.dims, stats->field->dims, sizeof job.dims);
     if (!on_host(stats))
         device_launch(stats->device, &job);
     if (!device_finish(stats->device))
         return false;
     if (on_host(stats))
-        statistics_any_colors(&job);
+        statistics_any_colors(&job, slices);
     for (size_t s = 0; s < (size_t)count; s++)
-        statistics_add(totals, values + s * SURVEY_VALUES);
+        statistics_add(totals, values + s * STATS_VALUES);
     return true;
 }
 
 bool statistics_of_chunk(const struct statistics *stats, struct site_array sites, int64_t first,
-                         int count, double *values, double totals[SURVEY_VALUES])
+                         int count, double *values, double totals[STATS_VALUES])
 {
     const struct field *field = stats->field;
-    struct site_job job = {.op = SITE_NORM, .count = count, .in = sites};
+    struct site_job job = {.op = norm_op(), .count = count, .in = {sites}};
     memcpy(job.dims, field->dims, sizeof job.dims);
-    memset(totals, 0, SURVEY_VALUES * sizeof *totals);
+    memset(totals, 0, STATS_VALUES * sizeof *totals);
     if (stats->slice_sites == 0) {
         job.out = (struct site_array){values, ENCODING_NATIVE, 1};
         device_launch(stats->device, &job);
         if (!device_finish(stats->device))
             return false;
         for (int s = 0; s < count; s++)
-            totals[SURVEY_NORM] += values[s];
+            totals[STATS_NORM] += values[s];
         return true;
     }
 
@@ -84,25 +84,26 @@ bool statistics_of_chunk(const struct statistics *stats, struct site_array sites
     job.colors = field->colors;
     job.first = first % stats->slice_sites;
     if (t < field->dims[3]) {
-        job.op = SITE_CONVERT;
+        job.op = convert_op();
         job.out = (struct site_array){slice_at(stats, t) + job.first * field->reals,
                                       ENCODING_NATIVE, field->reals};
         device_launch(stats->device, &job);
     }
     if (t == 0)
         return device_finish(stats->device);
-    return measure_sites(stats, (struct survey_args){slice_at(stats, t - 1), slice_at(stats, t)},
+    return measure_sites(stats,
+                         (struct link_stats_args){slice_at(stats, t - 1), slice_at(stats, t)},
                          job.first, count, values, totals);
 }
 
 bool statistics_is_open(const struct statistics *stats)
 {
-    return stats->totals[SURVEY_ZERO_LINKS] == (double)stats->slice_sites;
+    return stats->totals[STATS_ZERO_LINKS] == (double)stats->slice_sites;
 }
 
 double statistics_plaquette(const struct statistics *stats)
 {
-    return stats->totals[SURVEY_PLAQUETTES] /
+    return stats->totals[STATS_PLAQUETTES] /
            (6.0 * stats->field->colors * (double)stats->field->sites);
 }
 
@@ -114,19 +115,18 @@ double statistics_physical_plaquette(const struct statistics *stats)
 
 double statistics_link_trace(const struct statistics *stats)
 {
-    return stats->totals[SURVEY_TRACES] /
-           (4.0 * stats->field->colors * (double)stats->field->sites);
+    return stats->totals[STATS_TRACES] / (4.0 * stats->field->colors * (double)stats->field->sites);
 }
 
 bool statistics_shows_links(const struct statistics *stats)
 {
-    return stats->slice_sites > 0 && stats->totals[SURVEY_UNITARITY] <= GROUP_TOLERANCE &&
-           (stats->totals[SURVEY_ZERO_LINKS] == 0 || statistics_is_open(stats));
+    return stats->slice_sites > 0 && stats->totals[STATS_UNITARITY] <= GROUP_TOLERANCE &&
+           (stats->totals[STATS_ZERO_LINKS] == 0 || statistics_is_open(stats));
 }
 
 /* The first and last slices are still held. Next to a slice of zeros, only their spatial
  * plaquettes count. */
-static bool measure_edges(struct statistics *stats, double totals[SURVEY_VALUES])
+static bool measure_edges(struct statistics *stats, double totals[STATS_VALUES])
 {
     enum { PIECE = 4096 };
     const struct backend *device = stats->device;
@@ -134,7 +134,7 @@ static bool measure_edges(struct statistics *stats, double totals[SURVEY_VALUES]
     const int64_t sites = stats->slice_sites, reals = sites * stats->field->reals;
     double *zeros = stats->slices + (2 - last % 2) * reals;
     device->clear(zeros, (size_t)reals * sizeof *zeros);
-    const size_t bytes = sizeof(double) * PIECE * SURVEY_VALUES;
+    const size_t bytes = sizeof(double) * PIECE * STATS_VALUES;
     double *values = device->allocate(MEMORY_SHARED, bytes);
     if (!values) {
         fail_memory(device, "the plaquette", (double)bytes);
@@ -144,7 +144,7 @@ static bool measure_edges(struct statistics *stats, double totals[SURVEY_VALUES]
     for (int edge = 0; edge < 2; edge++)
         for (int64_t first = 0; measured && first < sites; first += PIECE)
             measured = measure_sites(
-                stats, (struct survey_args){slice_at(stats, edge * last), zeros}, first,
+                stats, (struct link_stats_args){slice_at(stats, edge * last), zeros}, first,
                 sites - first < PIECE ? (int)(sites - first) : PIECE, values, totals);
     device->release(MEMORY_SHARED, values);
     return measured;

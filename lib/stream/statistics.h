@@ -4,6 +4,7 @@
 #ifndef LIB_STREAM_STATISTICS_H
 #define LIB_STREAM_STATISTICS_H
 
+#include "kernels/ops/statistics.h"
 #include "lib/device/device.h"
 #include "lib/format/format.h"
 
@@ -12,7 +13,7 @@ struct statistics {
     const struct field *field;
     int64_t slice_sites; /* 0 if only the norm is taken */
     double *slices;
-    double totals[SURVEY_VALUES];
+    double totals[STATS_VALUES];
 };
 
 MUST_CHECK bool statistics_open(struct statistics *stats, const struct field *field,
@@ -20,12 +21,12 @@ MUST_CHECK bool statistics_open(struct statistics *stats, const struct field *fi
 
 /* Takes in `count` sites of one time slice, and gives the totals of the same sites one slice
  * earlier, which must have been taken in. After the last slice comes one more, without data.
- * `values` is shared memory for SURVEY_VALUES doubles per site. */
+ * `values` is shared memory for STATS_VALUES doubles per site. */
 MUST_CHECK bool statistics_of_chunk(const struct statistics *stats, struct site_array sites,
                                     int64_t first, int count, double *values,
-                                    double totals[SURVEY_VALUES]);
+                                    double totals[STATS_VALUES]);
 
-void statistics_add(double totals[SURVEY_VALUES], const double part[SURVEY_VALUES]);
+void statistics_add(double totals[STATS_VALUES], const double part[STATS_VALUES]);
 
 /* Means of Re tr / N. The physical plaquette leaves out those that cross an open boundary. */
 double statistics_plaquette(const struct statistics *stats);

@@ -1,6 +1,9 @@
 /* Times the kernels of the site-local tools on data that lie in the device's memory. */
-#include "lib/cli/options.h"
-#include "lib/lattice/lattice.h"
+#include "kernels/ops/noise.h"
+#include "kernels/ops/outer_product.h"
+#include "kernels/ops/reunitarise.h"
+#include "kernels/ops/update.h"
+#include "lib/resident/move.h"
 #include "tests/bench/timing.h"
 
 #include <math.h>
@@ -40,51 +43,40 @@ static void time_job(const char *name, struct site_job job, enum encoding encodi
 {
     job.out = new_array(encoding, reals);
     printf("%s %s %.4g\n", name, choice_name(PRECISION_NAMES, encoding).text,
-           median_seconds(device, launch, &job));
+           sustained_seconds(device, launch, &job));
     device->release(MEMORY_DEVICE, job.out.data);
 }
 
 static struct lattice lattice;
-static struct stencil_job outer = {.stencil = STENCIL_OUTER,
-                                   .outer = {.hops = 3, .accumulates = true}};
-
-static bool fill_outer(void *context, const struct lattice *opened)
-{
-    (void)context;
-    struct field vector = field_of_fermions(dims, 3, 1), sum = field_of_matrices(dims, 3, false);
-    for (int k = 0; k < OUTER_BATCH; k++) {
-        if (k % 4 == 0)
-            outer.vectors[k / 4] = must(lattice_new_field(opened, CONTENT_ALGEBRA));
-        outer.outer.weights[k] = 1;
-        struct move noise = {.field = &vector,
-                             .job.op = SITE_NOISE,
-                             .content = CONTENT_ALGEBRA,
-                             .first_slot = k % 4};
-        if (!lattice_move(opened, (void *)outer.vectors[k / 4], &noise))
-            return false;
-    }
-    outer.out = must(lattice_new_field(opened, CONTENT_MATRICES));
-    return lattice_move(
-        opened, outer.out,
-        &(struct move){.field = &sum, .job.op = SITE_RANDOM, .content = CONTENT_MATRICES});
-}
+static struct outer_args outer = {.weights = {1, 1, 1, 1, 1, 1, 1, 1}};
 
 static void add_both_hops(void *context)
 {
     (void)context;
-    for (outer.outer.hops = 1; outer.outer.hops <= 3; outer.outer.hops += 2)
-        lattice_run(&lattice, outer);
+    for (outer.hops = 1; outer.hops <= 3; outer.hops += 2)
+        lattice_apply(&lattice, &outer_product_kernel, &outer);
+    outer.accumulates = true;
 }
 
 static bool time_outer(const struct settings *settings)
 {
-    struct lattice_shape shape = {.colors = 3};
-    memcpy(shape.dims, dims, sizeof shape.dims);
-    if (!lattice_open(&lattice, settings, device, shape, (struct lattice_user){.fill = fill_outer}))
+    const struct lattice_plan plan = {
+        {dims[0], dims[1], dims[2], dims[3]},
+        3,
+        .fields = {{ELEMENT_VECTOR, OUTER_BATCH}, {ELEMENT_MATRIX, 4}}};
+    if (!lattice_open(&lattice, &settings->resources, &plan, device->is_gpu))
         return false;
-    for (outer.outer.count = 1; outer.outer.count <= OUTER_BATCH; outer.outer.count *= OUTER_BATCH)
-        printf("oprod-%d double %.4g\n", outer.outer.count,
-               median_seconds(device, add_both_hops, NULL));
+    outer.vectors = lattice.fields[0];
+    outer.sum = lattice.fields[1];
+    struct field vector = field_of_fermions(dims, 3, 1);
+    struct move noise = {settings, &vector, .op = noise_op((struct noise_args){.noise = NOISE_GAUSS}),
+                         .resident = outer.vectors};
+    for (; noise.first_component < OUTER_BATCH; noise.first_component++)
+        if (!lattice_move(&lattice, &noise))
+            return false;
+    for (outer.count = 1; outer.count <= OUTER_BATCH; outer.count *= OUTER_BATCH)
+        printf("oprod-%d double %.4g\n", outer.count,
+               sustained_seconds(device, add_both_hops, NULL));
     return true;
 }
 
@@ -103,25 +95,25 @@ static const struct tool tool = {"time-sites",
 int main(int argc, char **argv)
 {
     const struct settings settings = parse_command_line(&tool, argc, argv);
-    if (!(device = device_for(&settings.resources, INFINITY)))
+    if (!(device = device_for(&settings.resources)))
         return exit_status(false);
     verdicts = new_array(ENCODING_SINGLE, 1).data;
-    const struct site_job noise = {.op = SITE_NOISE};
-    const struct site_job links = {.op = SITE_RANDOM, .args.noise.matrix = RANDOM_HAAR};
-    const struct site_job momenta = {.op = SITE_RANDOM, .args.noise.width = 1};
-    const struct site_job vector = {.in = made_by(noise, ENCODING_DOUBLE, 6)};
-    const struct site_job spinor = {.in = made_by(noise, ENCODING_DOUBLE, 24)};
+    const struct site_job noise = {.op = noise_op((struct noise_args){.noise = NOISE_GAUSS})};
+    const struct site_job links = {
+        .op = random_links_op((struct random_links_args){.matrix = RANDOM_HAAR})};
+    const struct site_job momenta = {.op = random_links_op((struct random_links_args){.width = 1})};
+    const struct site_job vector = {.in[0] = made_by(noise, ENCODING_DOUBLE, 6)};
+    const struct site_job spinor = {.in[0] = made_by(noise, ENCODING_DOUBLE, 24)};
     for (enum encoding encoding = ENCODING_DOUBLE; encoding <= ENCODING_SINGLE; encoding++) {
         time_job("noise-1", noise, encoding, 6);
         time_job("noise-4", noise, encoding, 24);
         time_job("convert-1", vector, encoding + 1, 6);
         time_job("convert-4", spinor, encoding + 1, 24);
-        struct site_job job = {.op = SITE_PROJECT, .in = made_by(links, encoding, 72)};
+        struct site_job job = {.op = project_op((struct projection_args){0}),
+                               .in[0] = made_by(links, encoding, 72)};
         time_job("reunit", job, encoding, 72);
-        job = (struct site_job){.op = SITE_UPDATE,
-                                .in = job.in,
-                                .with = made_by(momenta, encoding, 72),
-                                .args.step = 0.1};
+        job = (struct site_job){.op = update_op((struct update_args){0.1}),
+                                .in = {job.in[0], made_by(momenta, encoding, 72)}};
         time_job("update", job, encoding, 72);
     }
     return exit_status(time_outer(&settings));

@@ -3,14 +3,10 @@
 #define TESTS_BENCH_TIMING_H
 
 #include "lib/base/progress.h"
+#include "lib/cli/options.h"
 #include "lib/device/device.h"
 
 #include <stdlib.h>
-
-static inline int by_size(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
 
 static inline double seconds_for(const struct backend *device, void (*work)(void *), void *context,
                                  int repeats)
@@ -25,17 +21,18 @@ static inline double seconds_for(const struct backend *device, void (*work)(void
     return (seconds_now() - start) / repeats;
 }
 
-/* The median of five batches of at least 20 ms each, after a warm-up. */
-static inline double median_seconds(const struct backend *device, void (*work)(void *),
-                                    void *context)
+/* The mean over BENCH_SECONDS, by default 4, after a quarter as long to warm up: a GPU lowers its
+ * clock only after a while. */
+static inline double sustained_seconds(const struct backend *device, void (*work)(void *),
+                                       void *context)
 {
+    double duration = 4;
+    if (getenv("BENCH_SECONDS") && !parse_real(getenv("BENCH_SECONDS"), &duration))
+        usage_error("BENCH_SECONDS is not a number");
     seconds_for(device, work, context, 1);
-    const int repeats = 1 + (int)(0.02 / seconds_for(device, work, context, 1));
-    double batches[5];
-    for (int i = 0; i < 5; i++)
-        batches[i] = seconds_for(device, work, context, repeats);
-    qsort(batches, 5, sizeof batches[0], by_size);
-    return batches[2];
+    const int repeats = 1 + (int)(duration / seconds_for(device, work, context, 1));
+    seconds_for(device, work, context, 1 + repeats / 4);
+    return seconds_for(device, work, context, repeats);
 }
 
 #endif

@@ -3,10 +3,9 @@
 
 C_FILES := $(shell find kernels lib tests tools -name '*.[ch]' -o -name '*.cu')
 SHELL_FILES := $(wildcard .ci/run tests/*.bash tests/*.bats tests/bench/run tests/*/*.bash tools/*.bash)
-LAUNCHERS := kernels/cpu/sites.c kernels/cpu/stencils.c
 MPI_INCLUDES := $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show 2>/dev/null)))
 UNBUILT += $(if $(MPI_INCLUDES),,$(MPI_SOURCES))
-TIDY_FILES := $(filter-out $(UNBUILT),$(filter %.c $(if $(NVCC),%.cu),$(C_FILES)))
+TIDY_FILES := $(filter-out $(UNBUILT),$(filter %.c kernels/ops/% $(if $(NVCC),%.cu),$(C_FILES)))
 TIDY_NEEDS := $(filter %.h,$(C_FILES)) .clang-tidy
 
 lint: $(TIDY_FILES:%=$(BUILD)/lint/%.ok)
@@ -20,14 +19,19 @@ format:
 $(BUILD)/lint/%.c.ok: %.c $(TIDY_NEEDS)
 	@mkdir -p $(@D)
 	$(call show,TIDY) clang-tidy --quiet $< -- \
-	    $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(MPI_INCLUDES) \
-	    $(if $(filter $<,$(LAUNCHERS)),$(call variant_flags,$(lastword $(SIMD))_su3)) 2>$@.log || \
+	    $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(MPI_INCLUDES) 2>$@.log || \
 	    { cat $@.log; exit 1; }
+	@touch $@
+
+$(BUILD)/lint/%.h.ok: %.h $(TIDY_NEEDS)
+	@mkdir -p $(@D)
+	$(call show,TIDY) clang-tidy --quiet $< -- -x c $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) \
+	    $(call variant_flags,portable/su3/double) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 $(BUILD)/lint/%.cu.ok: %.cu $(TIDY_NEEDS)
 	@mkdir -p $(@D)
 	$(call show,TIDY) clang-tidy --quiet $< -- \
 	    -x c++ -I. -isystem $(CUDA_HOME)/include -include tests/lint/cuda.h \
-	    -DCUDA_BUILD='""' $(call variant_flags,cuda_su3) 2>$@.log || { cat $@.log; exit 1; }
+	    -DCUDA_BUILD='""' 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@

@@ -1,0 +1,143 @@
+/* Loads and stores of a resident field on the CPU. kernels/layout.h has the order. */
+#ifndef KERNELS_CPU_FIELDS_H
+#define KERNELS_CPU_FIELDS_H
+
+#include "kernels/stencil/site.h"
+
+#include <string.h>
+
+typedef const struct lane_hop *hop;
+
+INLINE hop stay(void)
+{
+    static const struct lane_hop none;
+    return &none;
+}
+
+INLINE hop hop_along(site x, int d, int n)
+{
+    return &x.layout->lane_hops[hop_entry(x, d, n)];
+}
+
+INLINE real *reals_at(struct lattice_field field, int count, int index, int component)
+{
+    return (real *)field.data + ((int64_t)index * field.components + component) * count;
+}
+
+/* A stencil has more streams than the hardware follows. Asking, at every access, for the same
+ * part of the next site halves the time of a step. */
+INLINE void prefetch_next_site(const real *at, int count, struct lattice_field field)
+{
+    FOR_UNROLLED (line, (count * VECTOR_BYTES + 63) / 64)
+        __builtin_prefetch((const char *)(at + field.components * count) + 64 * line);
+}
+
+INLINE mask per_lane(const int32_t values[MAX_LANES])
+{
+    int32_t narrow __attribute__((vector_size(4 * LANES)));
+    memcpy(&narrow, values, sizeof narrow);
+    return __builtin_convertvector(narrow, mask);
+}
+
+INLINE real shuffled(real v, mask from)
+{
+#ifdef __clang__
+    real result;
+    FOR_LANES (l)
+        result[l] = v[from[l]];
+    return result;
+#else
+    return __builtin_shuffle(v, from);
+#endif
+}
+
+INLINE mask source_lanes(hop first, hop second)
+{
+    static const int32_t own[MAX_LANES] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    return per_lane(own) + per_lane(first->lane) + per_lane(second->lane);
+}
+
+/* Collects lanes that come from several vector sites: one pass for each of those. */
+RARELY_CALLED void collect_lanes(real *to, int count, const real *own, int site_reals, hop first,
+                                 hop second)
+{
+    const mask from = source_lanes(first, second);
+    const mask steps = per_lane(first->index) + per_lane(second->index);
+    mask missing = ~(mask){0};
+    memset(to, 0, (size_t)count * sizeof *to);
+    for (int l = 0; any_lane(missing); l++) {
+        if (!missing[l])
+            continue;
+        const mask taken = steps == steps[l];
+        const real *source = own + (ptrdiff_t)steps[l] * site_reals;
+        for (int k = 0; k < count; k++)
+            to[k] = choose(taken, shuffled(source[k], from), to[k]);
+        missing &= ~taken;
+    }
+}
+
+INLINE void load_neighbour(real *to, int count, struct lattice_field field, site x, hop first,
+                           hop second, int component)
+{
+    const real *source =
+        reals_at(field, count, x.index + first->index[0] + second->index[0], component);
+    prefetch_next_site(source, count, field);
+    real moved[2 * NC * NC];
+    const int32_t motion = first->motion | second->motion;
+    if (__builtin_expect(motion != LANES_STAY, 0)) {
+        if (motion == LANES_TURN) {
+            const mask from = source_lanes(first, second);
+            FOR_UNROLLED (k, count)
+                moved[k] = shuffled(source[k], from);
+        } else {
+            collect_lanes(moved, count, reals_at(field, count, x.index, component),
+                          field.components * count, first, second);
+        }
+        source = moved;
+    }
+    FOR_UNROLLED (k, count)
+        to[k] = source[k];
+}
+
+INLINE void load_own(real *to, int count, struct lattice_field field, site x, int component)
+{
+    load_neighbour(to, count, field, x, stay(), stay(), component);
+}
+
+INLINE void store_own(const real *from, int count, struct lattice_field field, site x,
+                      int component)
+{
+    real *to = reals_at(field, count, x.index, component);
+    prefetch_next_site(to, count, field);
+    FOR_UNROLLED (k, count)
+        to[k] = from[k];
+}
+
+/* The plaquette cache is [entry][real][lane]. Gaps keep one site's planes out of each other's sets
+ * in L1. */
+#define CACHE_REALS(entries, count) (((entries) + (entries) / COLUMN_SITES) * (count))
+
+INLINE void store_cached(const real *from, int count, void *cache, int entry)
+{
+    FOR_UNROLLED (k, count)
+        ((real *)cache)[CACHE_REALS(entry, count) + k] = from[k];
+}
+
+INLINE void load_cached(real *to, int count, const void *cache, int entry)
+{
+    FOR_UNROLLED (k, count)
+        to[k] = ((const real *)cache)[CACHE_REALS(entry, count) + k];
+}
+
+INLINE int lane_coordinate(site x, int d, int l)
+{
+    return hop_along(x, d, 0)->coordinate[l];
+}
+
+INLINE mask busy_lanes(site x)
+{
+    return (per_lane(hop_along(x, 0, 0)->coordinate) | per_lane(hop_along(x, 1, 0)->coordinate) |
+            per_lane(hop_along(x, 2, 0)->coordinate)) >= 0;
+}
+
+#endif

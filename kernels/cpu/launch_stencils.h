@@ -1,0 +1,175 @@
+/* Runs stencils on the CPU: OpenMP threads share out the tiles. */
+#ifndef KERNELS_CPU_LAUNCH_STENCILS_H
+#define KERNELS_CPU_LAUNCH_STENCILS_H
+
+#include "kernels/cpu/scratch.h"
+#include "kernels/stencil/plaquette_cache.h"
+#include "kernels/transfer.h"
+
+/* The results of one slice of a tile, lane by lane. */
+typedef struct {
+    int sums, count;
+    double lanes[KERNEL_RESULTS][LANES];
+} totals;
+
+INLINE void start_totals(totals *all, int sums, int count)
+{
+    all->sums = sums;
+    all->count = count;
+    memset(all->lanes, 0, (size_t)count * sizeof all->lanes[0]);
+}
+
+INLINE void add_results(totals *all, const real *results, site x)
+{
+    FOR_UNROLLED (k, all->count) {
+        const real counted = choose(busy_lanes(x), results[k], splat(0));
+        for (int l = 0; l < LANES; l++)
+            all->lanes[k][l] = combined(k < all->sums, all->lanes[k][l], counted[l]);
+    }
+}
+
+INLINE void store_totals(double *to, const totals *all)
+{
+    for (int k = 0; k < all->count; k++) {
+        to[k] = all->lanes[k][0];
+        for (int l = 1; l < LANES; l++)
+            to[k] = combined(k < all->sums, to[k], all->lanes[k][l]);
+    }
+}
+
+typedef void stencil_function(const void *args, site x, int part, real *results);
+
+INLINE void run_tile(const struct stencil_job *job, struct tile tile, stencil_function *function,
+                     int parts, int sums, int count)
+{
+    totals all;
+    start_totals(&all, sums, count);
+    for (int i = 0; i < TILE_SITES; i++) {
+        site x;
+        if (!site_in_tile(job->layout, tile, i, &x))
+            continue;
+        KEEP_LOOP
+        for (int part = 0; part < parts; part++) {
+            real results[KERNEL_RESULTS];
+            FOR_UNROLLED (k, count)
+                results[k] = splat(0);
+            function(job->args, x, part, results);
+            if (job->partials)
+                add_results(&all, results, x);
+        }
+    }
+    if (job->partials)
+        store_totals(partials_of(job->partials, &job->layout->lists[TILES], tile, 0, count), &all);
+}
+
+/* There is one copy of this, so that a plaquette rounds alike wherever the columns are cut. */
+static __attribute__((noinline, unused)) void cache_entries(plaquette_cache cache,
+                                                            struct lattice_field links,
+                                                            const plaquette *list,
+                                                            const int range[3], int level)
+{
+    for (int entry = range[0]; entry < range[1]; entry += range[2])
+        if (list[entry].inside)
+            cache_plaquette(cache, links, list[entry], level);
+}
+
+typedef struct {
+    real cached[CACHE_REALS(ENTRIES + TEMPORAL_ENTRIES, ALGEBRA_REALS)];
+    plaquette list[ENTRIES];
+} column_scratch;
+
+static_assert(sizeof(column_scratch) <= SCRATCH_BYTES, "the plaquette cache does not fit");
+
+typedef algebra force_function(const void *args, site x, int mu, plaquettes at, real *results);
+typedef void finish_function(const void *args, site x, int mu, algebra force);
+
+/* A site gathers only from sites before it, so it does both while its links are in L1. */
+INLINE void run_column(const struct stencil_job *job, struct tile column,
+                       struct lattice_field links, force_function *force, finish_function *finish,
+                       int sums, int count)
+{
+    __typeof__(cache_entries) *volatile const fill = cache_entries; /* which cannot be cloned */
+    column_scratch *scratch = thread_scratch();
+    const plaquette_cache cache = cache_for(column, scratch->cached, TEMPORAL_ENTRIES);
+    plaquette *list = scratch->list;
+    for (int entry = 0; entry < ENTRIES; entry++)
+        list[entry] = plaquette_of(job->layout, column, cache, entry);
+    fill(cache, links, list, (int[]){0, TEMPORAL_ENTRIES, 1}, -1);
+    for (int level = 0; level < column.slices; level++) {
+        totals all;
+        start_totals(&all, sums, count);
+        fill(cache, links, list, (int[]){OWN_ENTRIES, ENTRIES, 1}, level);
+        for (int i = 0; i < COLUMN_SITES; i++) {
+            if (!list[i].inside)
+                continue;
+            fill(cache, links, list, (int[]){i, OWN_ENTRIES, COLUMN_SITES}, level);
+            const site x = later(list[i].x, level);
+            KEEP_LOOP
+            for (int mu = 0; mu < 4; mu++) {
+                real results[KERNEL_RESULTS];
+                FOR_UNROLLED (k, count)
+                    results[k] = splat(0);
+                finish(job->args, x, mu,
+                       force(job->args, x, mu, (plaquettes){cache, i, level}, results));
+                if (job->partials)
+                    add_results(&all, results, x);
+            }
+        }
+        if (job->partials)
+            store_totals(
+                partials_of(job->partials, &job->layout->lists[COLUMNS], column, level, count),
+                &all);
+    }
+}
+
+/* Neighbouring tiles share their links, so they go in runs. Columns are large and unequal. */
+static inline void share_out(const struct stencil_job *job, enum tile_kind kind,
+                             void (*run)(const struct stencil_job *job, struct tile tile))
+{
+    const struct tile *tiles = job->layout->lists[kind].tiles + job->first_tile;
+    if (kind == TILES) {
+#pragma omp parallel for schedule(guided) num_threads(threads_for(job->layout))
+        for (int i = 0; i < job->tile_count; i++)
+            run(job, tiles[i]);
+    } else {
+#pragma omp parallel for schedule(dynamic) num_threads(threads_for(job->layout))
+        for (int i = 0; i < job->tile_count; i++)
+            run(job, tiles[i]);
+    }
+}
+
+#define LAUNCH_TILES(name, kind)                             \
+    static void name##_launch(const struct stencil_job *job) \
+    {                                                        \
+        share_out(job, kind, name##_tile);                   \
+    }                                                        \
+    REGISTER_KERNEL(name, NC, NULL, name##_launch, kind)
+
+#define STENCIL(name, function, parts)                                         \
+    INLINE void name##_site(const void *args, site x, int part, real *results) \
+    {                                                                          \
+        function((const name##_arguments *)args, x, part, results);            \
+    }                                                                          \
+    static void name##_tile(const struct stencil_job *job, struct tile tile)   \
+    {                                                                          \
+        run_tile(job, tile, name##_site, parts, name##_sums, name##_results);  \
+    }                                                                          \
+    LAUNCH_TILES(name, TILES)
+
+#define COLUMN_STENCIL(name, force, finish)                                                     \
+    INLINE algebra name##_force(const void *args, site x, int mu, plaquettes at, real *results) \
+    {                                                                                           \
+        return force((const name##_arguments *)args, x, mu, at, results);                       \
+    }                                                                                           \
+    INLINE void name##_finish(const void *args, site x, int mu, algebra z)                      \
+    {                                                                                           \
+        finish((const name##_arguments *)args, x, mu, z);                                       \
+    }                                                                                           \
+    static void name##_tile(const struct stencil_job *job, struct tile column)                  \
+    {                                                                                           \
+        run_column(job, column, ((const name##_arguments *)job->args)->links, name##_force,     \
+                   name##_finish, name##_sums, name##_results);                                 \
+    }                                                                                           \
+    LAUNCH_TILES(name, COLUMNS)
+
+#endif

@@ -1,0 +1,118 @@
+/* Loads and stores of a resident field on the GPU. kernels/layout.h has the order. */
+#ifndef KERNELS_CUDA_FIELDS_H
+#define KERNELS_CUDA_FIELDS_H
+
+#include "kernels/stencil/site.h"
+
+enum { RUN_SITES = 32, WORD_REALS = 16 / sizeof(real) };
+
+#if SINGLE
+typedef float4 packet;
+#else
+typedef double2 packet;
+#endif
+
+typedef union {
+    packet whole;
+    real reals[WORD_REALS];
+} packet_view;
+
+typedef int hop;
+
+INLINE hop stay(void)
+{
+    return 0;
+}
+
+INLINE hop hop_along(site x, int d, int n)
+{
+    return __ldg(&x.layout->hops[hop_entry(x, d, n)]);
+}
+
+INLINE int lane_coordinate(site x, int d, int l)
+{
+    (void)l;
+    return coordinate(x, d);
+}
+
+INLINE mask busy_lanes(site x)
+{
+    (void)x;
+    return true;
+}
+
+INLINE int words_for(int reals)
+{
+    return (reals + WORD_REALS - 1) / WORD_REALS;
+}
+
+INLINE packet *packets_at(struct lattice_field field, int count, int index, int component)
+{
+    const unsigned run =
+        (unsigned)index / RUN_SITES * (unsigned)field.components + (unsigned)component;
+    return (packet *)field.data + (unsigned)index % RUN_SITES +
+           (size_t)run * (unsigned)(words_for(count) * RUN_SITES);
+}
+
+/* Word w of `count` reals. */
+INLINE packet packed(const real *from, int count, int w)
+{
+    packet_view view;
+    FOR_UNROLLED (k, WORD_REALS)
+        view.reals[k] = w * WORD_REALS + k < count ? from[w * WORD_REALS + k] : 0;
+    return view.whole;
+}
+
+INLINE void unpack(real *to, int count, int w, packet whole)
+{
+    const packet_view view = {whole};
+    FOR_UNROLLED (k, WORD_REALS)
+        if (w * WORD_REALS + k < count)
+            to[w * WORD_REALS + k] = view.reals[k];
+}
+
+INLINE void load_packets(real *to, int count, const packet *from, bool read_once)
+{
+    FOR_UNROLLED (w, words_for(count))
+        unpack(to, count, w,
+               read_once ? __ldcs(&from[w * RUN_SITES]) : __ldg(&from[w * RUN_SITES]));
+}
+
+INLINE void load_neighbour(real *to, int count, struct lattice_field field, site x, hop first,
+                           hop second, int component)
+{
+    load_packets(to, count, packets_at(field, count, x.index + first + second, component), false);
+}
+
+INLINE void load_own(real *to, int count, struct lattice_field field, site x, int component)
+{
+    load_packets(to, count, packets_at(field, count, x.index, component), true);
+}
+
+INLINE void store_own(const real *from, int count, struct lattice_field field, site x,
+                      int component)
+{
+    packet *to = packets_at(field, count, x.index, component);
+    FOR_UNROLLED (w, words_for(count))
+        __stcs(&to[w * RUN_SITES], packed(from, count, w));
+}
+
+/* The plaquette cache lies in shared memory, in runs of eight entries that span its banks. */
+INLINE packet *entry_packets(const void *cache, int count, int entry)
+{
+    return (packet *)cache + (entry & 7) + (entry & ~7) * words_for(count);
+}
+
+INLINE void store_cached(const real *from, int count, void *cache, int entry)
+{
+    FOR_UNROLLED (w, words_for(count))
+        entry_packets(cache, count, entry)[8 * w] = packed(from, count, w);
+}
+
+INLINE void load_cached(real *to, int count, const void *cache, int entry)
+{
+    FOR_UNROLLED (w, words_for(count))
+        unpack(to, count, w, entry_packets(cache, count, entry)[8 * w]);
+}
+
+#endif

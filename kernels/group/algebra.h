@@ -1,0 +1,117 @@
+/* The Lie algebra su(N). An element i Q is held as the traceless Hermitian matrix Q. */
+#ifndef KERNELS_GROUP_ALGEBRA_H
+#define KERNELS_GROUP_ALGEBRA_H
+
+#include "kernels/group/matrix.h"
+
+/* The elements above the diagonal, then all but the last on it. su(2) is padded to four reals. */
+enum { OFF_DIAGONAL_REALS = NC * (NC - 1), ALGEBRA_REALS = NC * NC / 2 * 2 };
+
+typedef struct {
+    real v[ALGEBRA_REALS];
+} algebra;
+
+INLINE int upper_index(int i, int j)
+{
+    return 2 * (i + j - 1);
+}
+
+INLINE algebra zero_algebra(void)
+{
+    algebra q;
+    FOR_UNROLLED (k, ALGEBRA_REALS)
+        q.v[k] = splat(0);
+    return q;
+}
+
+INLINE algebra algebra_scaled(real factor, algebra q)
+{
+    FOR_UNROLLED (k, NC * NC - 1)
+        q.v[k] *= factor;
+    return q;
+}
+
+/* a + factor b */
+INLINE algebra algebra_add(algebra a, real factor, algebra b)
+{
+    FOR_UNROLLED (k, NC * NC - 1)
+        a.v[k] += factor * b.v[k];
+    return a;
+}
+
+INLINE real diagonal(algebra q, int i)
+{
+    if (i < NC - 1)
+        return q.v[OFF_DIAGONAL_REALS + i];
+    return NC == 2 ? -q.v[OFF_DIAGONAL_REALS]
+                   : -q.v[OFF_DIAGONAL_REALS] - q.v[OFF_DIAGONAL_REALS + 1];
+}
+
+INLINE cplx off_diagonal(algebra q, int i, int j)
+{
+    const cplx upper = cplx_of(q.v[upper_index(i, j)], q.v[upper_index(i, j) + 1]);
+    return i < j ? upper : conjugate(upper);
+}
+
+INLINE matrix hermitian_matrix(algebra q)
+{
+    matrix m;
+    FOR_ELEMENTS (i, j)
+        m.e[i][j] = i == j ? cplx_of(diagonal(q, i), splat(0)) : off_diagonal(q, i, j);
+    return m;
+}
+
+/* tr(a b) */
+INLINE real algebra_dot(algebra a, algebra b)
+{
+    real sum = splat(0);
+    FOR_UNROLLED (k, OFF_DIAGONAL_REALS)
+        sum += a.v[k] * b.v[k];
+    sum += sum;
+    FOR_UNROLLED (i, NC)
+        sum += diagonal(a, i) * diagonal(b, i);
+    return sum;
+}
+
+/* A matrix that is known to be traceless and Hermitian. */
+INLINE algebra algebra_of(matrix m)
+{
+    algebra q = zero_algebra();
+    FOR_ELEMENTS (i, j)
+        if (i < j) {
+            q.v[upper_index(i, j)] = m.e[i][j].re;
+            q.v[upper_index(i, j) + 1] = m.e[i][j].im;
+        } else if (i == j && i < NC - 1) {
+            q.v[OFF_DIAGONAL_REALS + i] = m.e[i][i].re;
+        }
+    return q;
+}
+
+/* P[m]: the traceless anti-Hermitian part of m. */
+INLINE algebra antihermitian_part(matrix m)
+{
+    real trace = m.e[0][0].im;
+    FOR_UNROLLED (i, NC - 1)
+        trace += m.e[i + 1][i + 1].im;
+    matrix q;
+    FOR_ELEMENTS (i, j)
+        q.e[i][j] = i == j ? cplx_of(m.e[i][i].im - splat(1.0 / NC) * trace, splat(0))
+                           : scaled(splat(0.5), cplx_of(m.e[i][j].im + m.e[j][i].im,
+                                                        m.e[j][i].re - m.e[i][j].re));
+    return algebra_of(q);
+}
+
+/* u q u^+ */
+INLINE algebra transported(matrix u, algebra q)
+{
+    matrix uq;
+    FOR_ELEMENTS (i, j) {
+        uq.e[i][j] = scaled(diagonal(q, j), u.e[i][j]);
+        FOR_UNROLLED (k, NC)
+            if (k != j)
+                uq.e[i][j] = add_times(uq.e[i][j], u.e[i][k], off_diagonal(q, k, j));
+    }
+    return algebra_of(product(uq, adjoint(u)));
+}
+
+#endif

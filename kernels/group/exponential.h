@@ -1,0 +1,134 @@
+/* exp(i Q) for Q in the algebra, from a power series that the Cayley-Hamilton theorem folds into NC
+ * coefficients (as in arXiv:1006.4518, appendix A). About 170 operations in SU(3). */
+#ifndef KERNELS_GROUP_EXPONENTIAL_H
+#define KERNELS_GROUP_EXPONENTIAL_H
+
+#include "kernels/group/algebra.h"
+
+/* By Cayley-Hamilton, Q^3 = half_trace Q + det for SU(3), and Q^2 = half_trace for SU(2). So any
+ * power series in Q is a polynomial with NC coefficients. */
+typedef struct {
+    real half_trace, det;
+} invariants;
+
+typedef struct {
+    real c[NC];
+} polynomial;
+
+INLINE polynomial times_q(polynomial p, invariants q)
+{
+#if NC == 2
+    polynomial result = {{q.half_trace * p.c[1], p.c[0]}};
+#else
+    polynomial result = {{q.det * p.c[2], p.c[0] + q.half_trace * p.c[2], p.c[1]}};
+#endif
+    return result;
+}
+
+/* For n up to 20, as a product that every compiler folds. */
+INLINE double inverse_factorial(int n)
+{
+    double factorial = 1;
+    FOR_UNROLLED (k, 20)
+        factorial *= k < n ? k + 1 : 1;
+    return 1 / factorial;
+}
+
+/* Enough terms of the cosine and the sine to reach rounding for eigenvalues up to 1. */
+enum { EXP_TERMS = SINGLE ? 5 : 9 };
+
+/* The sum over k of (-Q^2)^k / (2 k + lowest)!, by Horner's rule. */
+INLINE polynomial alternating_series(invariants q, int lowest)
+{
+    polynomial p;
+    FOR_UNROLLED (i, NC)
+        p.c[i] = splat(0);
+    FOR_UNROLLED (term, EXP_TERMS) {
+        const int k = EXP_TERMS - 1 - term;
+        if (term > 0)
+            p = times_q(times_q(p, q), q);
+        p.c[0] += splat((k % 2 ? -1 : 1) * inverse_factorial(2 * k + lowest));
+    }
+    return p;
+}
+
+INLINE matrix algebra_squared(algebra q)
+{
+    matrix m;
+    FOR_ELEMENTS (i, j) {
+        m.e[i][j] = i == j ? cplx_of(diagonal(q, i) * diagonal(q, i), splat(0))
+                           : scaled(diagonal(q, i) + diagonal(q, j), off_diagonal(q, i, j));
+        FOR_UNROLLED (k, NC)
+            if (k != i && i == j)
+                m.e[i][i].re = add_dot(m.e[i][i].re, off_diagonal(q, i, k), off_diagonal(q, i, k));
+            else if (k != i && k != j)
+                m.e[i][j] = add_times(m.e[i][j], off_diagonal(q, i, k), off_diagonal(q, k, j));
+    }
+    FOR_ELEMENTS (i, j)
+        if (i > j)
+            m.e[i][j] = conjugate(m.e[j][i]);
+    return m;
+}
+
+/* exp(i Q) - 1 for eigenvalues up to about 1: no branches, no trigonometry and no 0 / 0. Leaving
+ * out the 1 keeps the digits of a small Q. */
+INLINE matrix exp_minus_one(algebra q)
+{
+    const matrix square = algebra_squared(q);
+    invariants invariant = {square.e[0][0].re, splat(0)};
+#if NC == 3
+    invariant.half_trace = splat(0.5) * (square.e[0][0].re + square.e[1][1].re + square.e[2][2].re);
+    /* Element (0, 0) of the Cayley-Hamilton equation. */
+    invariant.det = diagonal(q, 0) * (square.e[0][0].re - invariant.half_trace);
+    invariant.det = add_dot(invariant.det, off_diagonal(q, 0, 1), square.e[0][1]);
+    invariant.det = add_dot(invariant.det, off_diagonal(q, 0, 2), square.e[0][2]);
+#endif
+    const polynomial versine =
+        times_q(times_q(alternating_series(invariant, 2), invariant), invariant);
+    const polynomial sine = times_q(alternating_series(invariant, 1), invariant);
+    cplx f[NC];
+    FOR_UNROLLED (k, NC)
+        f[k] = cplx_of(-versine.c[k], sine.c[k]);
+
+    matrix m;
+    FOR_ELEMENTS (i, j) {
+        m.e[i][j] =
+            i == j ? plus(f[0], scaled(diagonal(q, i), f[1])) : times(f[1], off_diagonal(q, i, j));
+#if NC == 3
+        m.e[i][j] = i == j ? plus(m.e[i][i], scaled(square.e[i][i].re, f[2]))
+                           : add_times(m.e[i][j], f[2], square.e[i][j]);
+#endif
+    }
+    return m;
+}
+
+/* (1 + e) u */
+INLINE matrix rotated(matrix e, matrix u)
+{
+    return matrix_add(u, splat(1), product(e, u));
+}
+
+/* exp(i Q) - 1 by scaling and squaring. */
+INLINE matrix large_exp_minus_one(algebra q)
+{
+    real norm2 = algebra_dot(q, q), halvings = splat(0), factor = splat(1);
+    KEEP_LOOP
+    for (int k = 0; k < 30; k++) {
+        const mask large = norm2 > splat(1.5);
+        if (!any_lane(large))
+            break;
+        halvings += choose(large, splat(1), splat(0));
+        factor *= choose(large, splat(0.5), splat(1));
+        norm2 *= choose(large, splat(0.25), splat(1));
+    }
+    matrix e = exp_minus_one(algebra_scaled(factor, q));
+    const mask squared = halvings > splat(0);
+    if (!any_lane(squared))
+        return e;
+    KEEP_LOOP
+    for (int k = 0; any_lane(halvings > splat(k)); k++)
+        e = matrix_choose(halvings > splat(k), matrix_add(product(e, e), splat(2), e), e);
+    return matrix_choose(squared, plus_identity(polished(plus_identity(e, 1)), -1), e);
+}
+
+#endif

@@ -1,0 +1,79 @@
+/* How a kernel on resident fields declares itself. The lattice, MPI and the launchers work from
+ * that declaration, and know no kernel by name.
+ *
+ * A file in kernels/ops has two halves. The first, which the library includes, has the arguments
+ * and the declaration. The second, under KERNEL_BODY, has the arithmetic, and is compiled once for
+ * each instruction set, group and precision. kernels/ops/stout.h is a short example.
+ */
+#ifndef KERNELS_KERNEL_H
+#define KERNELS_KERNEL_H
+
+#include <assert.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum arithmetic { ARITHMETIC_DOUBLE, ARITHMETIC_SINGLE };
+
+/* What each component of a field is. */
+enum element {
+    ELEMENT_REAL,
+    ELEMENT_COMPLEX,
+    ELEMENT_VECTOR,
+    ELEMENT_ALGEBRA, /* padded to an even number of reals */
+    ELEMENT_GROUP,   /* without its last row */
+    ELEMENT_MATRIX,
+};
+
+static inline int element_reals(enum element element, int n)
+{
+    const int reals[] = {1, 2, 2 * n, n * n / 2 * 2, 2 * n * (n - 1), 2 * n * n};
+    return reals[element];
+}
+
+/* A handle, which is copied freely. The lattice owns the memory. */
+struct lattice_field {
+    void *data;     /* NULL for a field that is absent */
+    int components; /* on each site */
+    uint8_t element;
+    uint8_t id; /* the same on every rank */
+};
+
+enum access { READS = 1, READS_NEIGHBOURS = 2, WRITES = 4 };
+
+struct field_use {
+    uint16_t offset; /* of the handle, in the arguments */
+    uint8_t element, access;
+};
+
+enum { KERNEL_NAME_BYTES = 32, KERNEL_FIELDS = 16, KERNEL_ARGS_BYTES = 512, KERNEL_RESULTS = 24 };
+
+/* It holds no pointers, so that it can be sent to other ranks. */
+struct kernel {
+    char name[KERNEL_NAME_BYTES];
+    int args_bytes;
+    int sums, maxima; /* its results for each time slice, in this order */
+    struct field_use fields[KERNEL_FIELDS];
+};
+
+#define USES(args, member, element, access)                       \
+    {                                                             \
+        offsetof(struct args, member), element, (uint8_t)(access) \
+    }
+
+/* Defines NAME_kernel, from the tag of its arguments, its results and a USES for each field. */
+#define KERNEL(name, args, sums, maxima, ...)                          \
+    typedef struct args name##_arguments;                              \
+    enum { name##_sums = (sums), name##_results = (sums) + (maxima) }; \
+    static_assert(sizeof(struct args) <= KERNEL_ARGS_BYTES &&          \
+                      (int)name##_results <= (int)KERNEL_RESULTS,      \
+                  "too many arguments or results");                    \
+    static const struct kernel name##_kernel                           \
+        __attribute__((unused)) = {#name, sizeof(struct args), sums, maxima, {__VA_ARGS__}}
+
+enum parity { PARITY_BOTH, PARITY_EVEN, PARITY_ODD };
+
+/* Of the site whose coordinates add up to `sum`. */
+#define HAS_PARITY(sum, parity) ((parity) == PARITY_BOTH || ((sum)&1) == ((parity) == PARITY_ODD))
+
+#endif

@@ -1,0 +1,16 @@
+/* What, besides the site and the component, decides a random number. */
+#ifndef KERNELS_RANDOM_STREAM_H
+#define KERNELS_RANDOM_STREAM_H
+
+#include "kernels/kernel.h"
+
+/* These values are part of the documented counter. */
+enum random_use { RANDOM_ONE_SPIN, RANDOM_SPINS, RANDOM_MOMENTA, RANDOM_LINKS, RANDOM_HEATBATH };
+
+struct random_stream {
+    uint64_t seed;
+    uint32_t field; /* its index, or an update's */
+    enum random_use use;
+};
+
+#endif

@@ -1,0 +1,80 @@
+/* The end of a stage of a low-storage integrator on the group (arXiv:2101.05320), once its force Z
+ * is known: X <- a Z + b X, U <- exp(X) U. About 290 operations and 320 bytes per SU(3) link. */
+#ifndef KERNELS_STENCIL_FLOW_STAGE_H
+#define KERNELS_STENCIL_FLOW_STAGE_H
+
+#include "kernels/kernel.h"
+
+struct flow_stage {
+    struct lattice_field out;
+    struct lattice_field x_in;  /* absent in the first stage */
+    struct lattice_field x_out; /* absent in the last */
+    double a, b;
+    /* With x_first, the error is error_z Z + error_x X + error_first x_first. */
+    struct lattice_field x_first;
+    double error_z, error_x, error_first;
+};
+
+/* Squared norms of a link's force and of its error. */
+enum { STAGE_FORCE2, STAGE_ERROR2, STAGE_SUMS, STAGE_LARGEST_ERROR2 = STAGE_SUMS, STAGE_RESULTS };
+
+/* For arguments that have `links` and `stage`. */
+#define STAGE_KERNEL(name, args, ...)                          \
+    KERNEL(name, args, STAGE_SUMS, STAGE_RESULTS - STAGE_SUMS, \
+           USES(args, stage.out, ELEMENT_GROUP, WRITES),       \
+           USES(args, stage.x_in, ELEMENT_ALGEBRA, READS),     \
+           USES(args, stage.x_out, ELEMENT_ALGEBRA, WRITES),   \
+           USES(args, stage.x_first, ELEMENT_ALGEBRA, READS), __VA_ARGS__)
+
+struct flow_action {
+    double c1;
+    double time_weight; /* of the spatial links' staples that extend in time */
+    bool open_boundary;
+};
+
+#ifdef KERNEL_BODY
+#include "kernels/stencil/stencil.h"
+
+/* At an open boundary the spatial plaquettes have half weight and the force on spatial links is
+ * doubled (arXiv:1206.2809, appendix B). */
+INLINE double time_weight(const struct flow_action *action, site x)
+{
+    const int t = time_of(x);
+    const bool edge = action->open_boundary && (t == 0 || t == x.layout->local.global_dims[3] - 1);
+    return edge ? 2 * action->time_weight : action->time_weight;
+}
+
+/* Call it before computing the force, which then hides the wait. */
+INLINE algebra previous_x(const struct flow_stage *stage, site x, int mu)
+{
+    return stage->x_in.data ? own_algebra(stage->x_in, x, mu) : zero_algebra();
+}
+
+INLINE algebra next_x(const struct flow_stage *stage, site x, int mu, algebra previous, algebra z,
+                      real *results)
+{
+    if (stage->x_first.data) {
+        algebra error = algebra_scaled(splat(stage->error_z), z);
+        error = algebra_add(error, splat(stage->error_x), previous);
+        error = algebra_add(error, splat(stage->error_first), own_algebra(stage->x_first, x, mu));
+        results[STAGE_FORCE2] = algebra_dot(z, z);
+        results[STAGE_ERROR2] = results[STAGE_LARGEST_ERROR2] = algebra_dot(error, error);
+    }
+    const algebra next = algebra_add(algebra_scaled(splat(stage->a), z), splat(stage->b), previous);
+    if (stage->x_out.data)
+        store_algebra(stage->x_out, x, mu, next);
+    return next;
+}
+
+INLINE void rotate_link(const struct flow_stage *stage, struct lattice_field links, site x, int mu,
+                        algebra exponent)
+{
+    matrix u = rotated(exp_minus_one(exponent), link_at(links, x, mu));
+    if (!stage->x_out.data)
+        u = polished(u);
+    store_link(stage->out, x, mu, u);
+}
+
+#endif
+
+#endif

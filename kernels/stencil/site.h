@@ -1,0 +1,62 @@
+/* The vector site on which a stencil works. */
+#ifndef KERNELS_STENCIL_SITE_H
+#define KERNELS_STENCIL_SITE_H
+
+#include "kernels/backend.h"
+#include "kernels/lanes.h"
+
+typedef struct {
+    const struct layout *layout;
+    uint64_t coordinates; /* 16 bits each: unlike an array, this can be indexed in a register */
+    int index;
+} site;
+
+/* Within its sub-lattice. */
+INLINE int coordinate(site x, int d)
+{
+    return (int)(x.coordinates >> 16 * d & 0xffff);
+}
+
+/* In the whole lattice. All lanes have the same. */
+INLINE int time_of(site x)
+{
+    return x.layout->local.origin[3] + coordinate(x, 3);
+}
+
+INLINE int hop_entry(site x, int d, int n)
+{
+    return x.layout->hop_start[d] + HOPS * coordinate(x, d) + n;
+}
+
+INLINE site later(site x, int slices)
+{
+    x.coordinates += (uint64_t)slices << 48;
+    x.index += slices * x.layout->stride[3];
+    return x;
+}
+
+/* Site i of a tile's lowest slice, x fastest. False if that lies outside the lattice. */
+INLINE bool site_in_tile(const struct layout *layout, struct tile tile, int i, site *x)
+{
+    x->layout = layout;
+    x->coordinates = (uint64_t)tile.corner[3] << 48;
+    x->index = tile.corner[3] * layout->stride[3];
+    bool inside = true;
+    FOR_UNROLLED (d, 3) {
+        const int c = tile.corner[d] + (i & ((1 << tile.bits[d]) - 1));
+        i >>= tile.bits[d];
+        inside &= c < layout->extent[d];
+        x->coordinates |= (uint64_t)c << 16 * d;
+        x->index += c * layout->stride[d];
+    }
+    return inside;
+}
+
+/* Where the `count` results of one slice of a tile go. */
+INLINE double *partials_of(double *partials, const struct tile_list *list, struct tile tile,
+                           int level, int count)
+{
+    return partials + ((int64_t)(tile.corner[3] + level) * list->per_slice + tile.number) * count;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* All that the body of a kernel on resident fields needs. It ends with one of these:
+ *
+ *     STENCIL(name, function, parts)
+ *         calls function(args, x, part, results) for each part of each site, side by side
+ *     COLUMN_STENCIL(name, force, finish)
+ *         calls finish(args, x, mu, force(args, x, mu, plaquettes, results)) for each link, where
+ *         `plaquettes` are those of args->links: see plaquette_cache.h
+ *
+ * `results` starts as zeros, and is summed or maximised over each time slice, as declared.
+ */
+#ifndef KERNELS_STENCIL_STENCIL_H
+#define KERNELS_STENCIL_STENCIL_H
+
+#include "kernels/group/exponential.h"
+#include "kernels/stencil/staple.h"
+
+#if GPU
+#include "kernels/cuda/launch_stencils.h"
+#else
+#include "kernels/cpu/launch_stencils.h"
+#endif
+
+#endif

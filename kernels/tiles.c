@@ -1,0 +1,168 @@
+/* Cuts a lattice into tiles and into columns, and puts them in the order of their visits. */
+#include "kernels/layout.h"
+
+#include <math.h>
+
+/* A list that is being made, of the tiles at the border or of the others. */
+struct listing {
+    const struct layout *layout;
+    bool border;
+    struct tile *tiles; /* NULL to count only */
+    int count;
+};
+
+static bool touches_border(const struct layout *layout, const struct tile *tile)
+{
+    for (int d = 0; d < 4; d++) {
+        const int halo = layout->local.halo[d], first = tile->corner[d];
+        const int end = first + (d < 3 ? 1 << tile->bits[d] : tile->slices);
+        const int last_site = (layout->local.dims[d] - 1) % layout->extent[d];
+        if (halo > 0 && (first < halo || end > last_site + 1 - halo))
+            return true;
+    }
+    return false;
+}
+
+static void add(struct listing *listing, struct tile tile)
+{
+    if (touches_border(listing->layout, &tile) != listing->border)
+        return;
+    if (listing->tiles)
+        listing->tiles[listing->count] = tile;
+    listing->count++;
+}
+
+static int tiles_along(const struct layout *layout, const struct tile *shape, int d)
+{
+    return divide_up(layout->extent[d], 1 << shape->bits[d]);
+}
+
+static struct tile shape_of(int x_bits, int y_bits, int z_bits)
+{
+    return (struct tile){.bits = {(uint8_t)x_bits, (uint8_t)y_bits, (uint8_t)z_bits}, .slices = 1};
+}
+
+/* The shape that covers a time slice with the fewest tiles. Among those that are within a few
+ * per cent, long rows win, and then the least surface. */
+static struct tile tile_shape(const struct layout *layout)
+{
+    const int bits = __builtin_ctz(TILE_SITES), row = layout->tiling.row_sites;
+    if (row == 0) {
+        const int x = (int)fmin(bits, ceil(log2(layout->extent[0])));
+        const int y = (int)fmin(bits - x, ceil(log2(layout->extent[1])));
+        return shape_of(x, y, bits - x - y);
+    }
+    struct tile best = shape_of(bits, 0, 0);
+    double least = INFINITY;
+    for (int x = 0; x <= bits; x++)
+        for (int y = 0; x + y <= bits; y++) {
+            const struct tile shape = shape_of(x, y, bits - x - y);
+            double tiles = 1, surface = 0;
+            for (int d = 0; d < 3; d++) {
+                tiles *= tiles_along(layout, &shape, d);
+                surface += (1 + 0.01 * (2 - d)) / (1 << shape.bits[d]);
+            }
+            const double cost = tiles * (1 + 0.05 * surface + 0.1 * fmax(0, log2(row) - x));
+            if (cost < least) {
+                least = cost;
+                best = shape;
+            }
+        }
+    return best;
+}
+
+/* A patch of each slice is followed through all of time, so that the neighbours in t stay cached.
+ * Returns the tiles in a slice. */
+static int add_tiles(struct listing *listing)
+{
+    const struct layout *layout = listing->layout;
+    struct tile tile = tile_shape(layout);
+    const int nx = tiles_along(layout, &tile, 0), ny = tiles_along(layout, &tile, 1),
+              nz = tiles_along(layout, &tile, 2);
+    const int rows = divide_up(layout->tiling.cached_sites, (int64_t)nx * TILE_SITES);
+    const int patch_y = rows < ny ? divide_up(ny, divide_up(ny, rows)) : ny;
+    const int patch_z = rows < ny ? 1 : rows / ny;
+    for (int z0 = 0; z0 < nz; z0 += patch_z)
+        for (int y0 = 0; y0 < ny; y0 += patch_y)
+            for (int t = 0; t < layout->extent[3]; t++)
+                for (int i = 0; i < nx * patch_y * patch_z; i++) {
+                    const int at[3] = {i % nx, y0 + i / nx % patch_y, z0 + i / nx / patch_y};
+                    for (int d = 0; d < 3; d++)
+                        tile.corner[d] = (uint16_t)(at[d] << tile.bits[d]);
+                    tile.corner[3] = (uint16_t)t;
+                    tile.number = (at[0] * ny + at[1]) * nz + at[2];
+                    if (at[1] < ny && at[2] < nz)
+                        add(listing, tile);
+                }
+    return nx * ny * nz;
+}
+
+/* Columns are long in x. Where that leaves a slab of 4 sites or fewer, its columns are long in y,
+ * and what those leave has them long in z. Returns the columns in a slice. */
+static int add_columns_at(struct listing *listing, int t, int slices)
+{
+    enum { SHORT = 4, LONG = 8 };
+    const int *extent = listing->layout->extent;
+    int number = 0;
+    for (int z = 0; z < extent[2]; z += SHORT)
+        for (int y = 0; y < extent[1]; y += SHORT)
+            for (int x = 0; x < extent[0]; x += SHORT) {
+                const int corner[3] = {x, y, z};
+                int axis = 0;
+                while (axis < 2 && corner[axis] / LONG * LONG + SHORT >= extent[axis])
+                    axis++;
+                if (corner[axis] % LONG != 0) /* the second half of a column */
+                    continue;
+                struct tile column = {{(uint16_t)x, (uint16_t)y, (uint16_t)z, (uint16_t)t},
+                                      {2, 2, 2},
+                                      (uint8_t)slices,
+                                      number++};
+                column.bits[axis]++;
+                add(listing, column);
+            }
+    return number;
+}
+
+/* Columns also end where the border in time does. */
+static int add_columns_of_height(struct listing *listing, int height)
+{
+    const int halo = listing->layout->local.halo[3], extent = listing->layout->extent[3];
+    int per_slice = 0;
+    for (int t = 0, slices = 0; t < extent; t += slices) {
+        const int end = t < halo ? halo : t < extent - halo ? extent - halo : extent;
+        slices = end - t < height ? end - t : height;
+        per_slice = add_columns_at(listing, t, slices);
+    }
+    return per_slice;
+}
+
+/* High columns leave workers idle at the end; low ones repeat more of the slice below them. */
+static int add_columns(struct listing *listing)
+{
+    enum { HIGHEST = 32 };
+    const double start_slices = 0.3; /* three of a slice's eight plaquettes per site */
+    double least = INFINITY;
+    int best = 1;
+    for (int height = 1; height <= HIGHEST; height++) {
+        struct listing trial = {listing->layout, listing->border, NULL, 0};
+        add_columns_of_height(&trial, height);
+        const int rounds = divide_up(trial.count, listing->layout->tiling.workers);
+        if (rounds * (height + start_slices) < least) {
+            least = rounds * (height + start_slices);
+            best = height;
+        }
+    }
+    return add_columns_of_height(listing, best);
+}
+
+struct tile_list list_tiles(const struct layout *layout, enum tile_kind kind, struct tile *tiles)
+{
+    int (*const add_all)(struct listing *) = kind == TILES ? add_tiles : add_columns;
+    struct listing listing = {layout, true, tiles, 0};
+    add_all(&listing);
+    struct tile_list list = {.border_count = listing.count, .tiles = tiles};
+    listing.border = false;
+    list.per_slice = add_all(&listing);
+    list.count = listing.count;
+    return list;
+}

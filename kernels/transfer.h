@@ -1,0 +1,63 @@
+/* Single reals of a resident field, for the copies and reductions that every backend has. */
+#ifndef KERNELS_TRANSFER_H
+#define KERNELS_TRANSFER_H
+
+#include "kernels/backend.h"
+
+#include <math.h>
+
+#ifdef __CUDACC__
+#define ON_DEVICE static __device__ __forceinline__
+#else
+#define ON_DEVICE static inline __attribute__((always_inline))
+#endif
+
+/* Of two parts of a sum or of a maximum, in which a NaN survives too. */
+ON_DEVICE double combined(bool is_sum, double a, double b)
+{
+    return is_sum ? a + b : a > b || isnan(a) ? a : b;
+}
+
+/* Where a site starts, in reals. `site_reals` counts all that it stores. */
+ON_DEVICE size_t site_start(const struct tiling *tiling, int64_t position, int site_reals)
+{
+    const int64_t within = position & (tiling->run_sites - 1);
+    return (size_t)((position - within) * site_reals + within * tiling->word_reals);
+}
+
+ON_DEVICE int64_t position_of_site(const struct layout *layout, int64_t number)
+{
+    int64_t position = 0;
+    for (int d = 0; d < 4; d++) {
+        const int size = layout->local.dims[d];
+        position += layout->positions[layout->position_start[d] + number % size];
+        number /= size;
+    }
+    return position;
+}
+
+/* One component of site s of the job. It has `reals`, which padding makes `stored_reals`. */
+ON_DEVICE void transfer_component(const struct tiling *tiling, const struct transfer_job *job,
+                                  int s, int64_t position, int component, int reals,
+                                  int stored_reals)
+{
+    double *wide =
+        job->buffer + (size_t)(s * job->components + component) * (size_t)job->buffer_reals;
+    const size_t start =
+        site_start(tiling, position, job->field.components * stored_reals) +
+        (size_t)((job->first_component + component) * stored_reals * tiling->run_sites);
+    for (int k = 0; k < reals; k++) {
+        const int in_word = k & (tiling->word_reals - 1);
+        const size_t at = start + (size_t)((k - in_word) * tiling->run_sites + in_word);
+        if (tiling->real_bytes == sizeof(double) && job->fills_field)
+            ((double *)job->field.data)[at] = wide[k];
+        else if (tiling->real_bytes == sizeof(double))
+            wide[k] = ((const double *)job->field.data)[at];
+        else if (job->fills_field)
+            ((float *)job->field.data)[at] = (float)wide[k];
+        else
+            wide[k] = ((const float *)job->field.data)[at];
+    }
+}
+
+#endif

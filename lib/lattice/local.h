@@ -1,0 +1,27 @@
+/* The part of a lattice that lies in this process: all of it or, with halos, one rank's. */
+#ifndef LIB_LATTICE_LOCAL_H
+#define LIB_LATTICE_LOCAL_H
+
+#include "lib/lattice/lattice.h"
+
+extern const struct lattice_ops local_ops;
+
+/* Takes a device and lays the lattice out, if the planned fields will fit there. */
+MUST_CHECK bool local_open(struct lattice *lattice, const struct local_lattice *local, bool on_gpu);
+
+static inline struct lattice_field *field_in(const void *args, struct field_use use)
+{
+    return (struct lattice_field *)((const char *)args + use.offset);
+}
+
+const struct tile_list *local_tiles(const struct lattice *lattice, const struct kernel *kernel);
+
+/* Launches the kernel on the tiles from `first` up to `end`. */
+void local_launch(const struct lattice *lattice, const struct kernel *kernel, const void *args,
+                  bool keeps_results, int first, int end);
+
+/* After all tiles: waits, and fills in the results of the local time slices. */
+MUST_CHECK bool local_results(const struct lattice *lattice, const struct kernel *kernel,
+                              double *results);
+
+#endif

@@ -1,0 +1,180 @@
+#include "lib/mpi/distributed.h"
+
+#include "lib/mpi/halo.h"
+#include "lib/mpi/payload.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum verb { OPEN, ADD_FIELD, APPLY, MOVE, CLOSE, STOP };
+
+struct order {
+    enum verb verb;
+    union {
+        struct {
+            struct lattice_plan plan;
+            bool on_gpu;
+            int threads, split[4];
+            char instruction_set[16];
+        } open;
+        struct {
+            int id;
+            struct field_type type;
+        } field;
+        struct {
+            struct kernel kernel;
+            _Alignas(max_align_t) char args[KERNEL_ARGS_BYTES];
+            bool has_results;
+        } apply;
+        int status;
+    };
+};
+
+/* A process has one distributed lattice at a time. */
+static struct {
+    struct split split;
+    struct halo halo;
+} own;
+
+static bool open_part(struct lattice *lattice, const struct order *order)
+{
+    const struct lattice_plan *plan = &lattice->plan;
+    const bool alike = world_all(!order->open.on_gpu && strcmp(lattice->resources->cpu->name,
+                                                               order->open.instruction_set) == 0);
+    if (!split_choose(&own.split, plan->dims, world.size, plan->reach, order->open.split))
+        return false;
+    const struct part part = split_part(&own.split, world.rank);
+    const char *self = getenv(SELF_HALO_VARIABLE);
+    struct local_lattice local;
+    for (int d = 0; d < 4; d++) {
+        const bool to_itself = self && strchr(self, "xyzt"[d]) && plan->dims[d] >= plan->reach;
+        local.dims[d] = part.extent[d];
+        local.halo[d] = own.split.parts[d] > 1 || to_itself ? plan->reach : 0;
+        local.origin[d] = part.origin[d];
+        local.global_dims[d] = plan->dims[d];
+    }
+    return local_open(lattice, &local, order->open.on_gpu) &&
+           halo_open(&own.halo, lattice, &own.split, &part, alike && world.size > 1);
+}
+
+/* Each slice's results are combined over the ranks that hold a part of it. */
+static bool combine_results(const struct lattice *lattice, const struct kernel *kernel,
+                            double *results)
+{
+    const int count = kernel->sums + kernel->maxima, values = lattice->plan.dims[3] * count;
+    double *sums = must(calloc(2 * (size_t)values, sizeof *sums)), *maxima = sums + values;
+    const bool reduced =
+        world_agree(local_results(lattice, kernel, sums + lattice->layout.local.origin[3] * count));
+    if (reduced && kernel->maxima > 0)
+        MPI_Reduce(sums, maxima, values, MPI_DOUBLE, MPI_MAX, 0, MPI_COMM_WORLD);
+    if (reduced)
+        MPI_Reduce(sums, results, values, MPI_DOUBLE, MPI_SUM, 0, MPI_COMM_WORLD);
+    for (int i = 0; reduced && results && i < values; i++)
+        if (i % count >= kernel->sums && !isnan(results[i])) /* MPI's maximum may drop a NaN */
+            results[i] = maxima[i];
+    free(sums);
+    return reduced;
+}
+
+static bool apply_to_part(struct lattice *lattice, struct order *order, double *results)
+{
+    const struct kernel *kernel = &order->apply.kernel;
+    for (int i = 0; i < KERNEL_FIELDS && kernel->fields[i].access; i++) {
+        struct lattice_field *field = field_in(order->apply.args, kernel->fields[i]);
+        if (field->data)
+            field->data = lattice->fields[field->id].data;
+    }
+    halo_launch(&own.halo, kernel, order->apply.args, order->apply.has_results);
+    return !order->apply.has_results || combine_results(lattice, kernel, results);
+}
+
+/* `results` and `move` are rank 0's alone. */
+static bool obey(struct lattice *lattice, struct order *order, double *results, struct move *move)
+{
+    switch (order->verb) {
+    case OPEN:
+        return world_agree(open_part(lattice, order));
+    case ADD_FIELD:
+        return world_agree(local_ops.add_field(lattice, order->field.id, order->field.type));
+    case APPLY:
+        return apply_to_part(lattice, order, results);
+    case MOVE:
+        return payload_move(lattice, &own.split, move);
+    case CLOSE:
+        halo_close(&own.halo);
+        local_ops.close(lattice);
+        return true;
+    default:
+        return true;
+    }
+}
+
+static bool command(struct lattice *lattice, struct order order, double *results, struct move *move)
+{
+    world_share(&order, sizeof order);
+    return obey(lattice, &order, results, move);
+}
+
+int distributed_serve(struct resources *resources)
+{
+    struct lattice lattice = {0};
+    for (struct order order;; obey(&lattice, &order, NULL, NULL)) {
+        world_share(&order, sizeof order);
+        if (order.verb == STOP)
+            return order.status;
+        if (order.verb != OPEN)
+            continue;
+        const struct backend *same_cpu = cpu_backend(order.open.instruction_set);
+        resources->cpu = same_cpu ? same_cpu : cpu_backend(NULL);
+        resources->threads = order.open.threads;
+        settle_threads(resources);
+        lattice = (struct lattice){.resources = resources, .plan = order.open.plan};
+    }
+}
+
+void distributed_stop(int status)
+{
+    command(NULL, (struct order){STOP, .status = status}, NULL, NULL);
+}
+
+static bool open_distributed(struct lattice *lattice, bool on_gpu)
+{
+    const struct resources *resources = lattice->resources;
+    struct order order = {
+        OPEN, .open = {lattice->plan, on_gpu, resources->threads_chosen ? resources->threads : 0}};
+    memcpy(order.open.split, resources->split, sizeof order.open.split);
+    snprintf(order.open.instruction_set, sizeof order.open.instruction_set, "%s",
+             resources->cpu->name);
+    if (!command(lattice, order, NULL, NULL))
+        return false;
+    detail("%d ranks as %s, with %d threads here", world.size, lattice_name(own.split.parts).text,
+           resources->threads);
+    return true;
+}
+
+static bool add_field(struct lattice *lattice, int id, struct field_type type)
+{
+    return command(lattice, (struct order){ADD_FIELD, .field = {id, type}}, NULL, NULL);
+}
+
+static bool apply(struct lattice *lattice, const struct kernel *kernel, const void *args,
+                  double *results)
+{
+    struct order order = {APPLY, .apply = {.kernel = *kernel, .has_results = results != NULL}};
+    memcpy(order.apply.args, args, (size_t)kernel->args_bytes);
+    return command(lattice, order, results, NULL);
+}
+
+static void close_distributed(struct lattice *lattice)
+{
+    command(lattice, (struct order){.verb = CLOSE}, NULL, NULL);
+}
+
+static bool move_payload(struct lattice *lattice, struct move *move)
+{
+    return command(lattice, (struct order){.verb = MOVE}, NULL, move);
+}
+
+const struct lattice_ops distributed_ops = {open_distributed, add_field, apply, close_distributed,
+                                            move_payload};
