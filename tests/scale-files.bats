@@ -151,8 +151,8 @@ load scale
     rough_fields --count 2 | qcd-wflow --time 0.5 --every 0.1 --table - >flow.tsv
     qcd-scale -q --json flow.tsv >scale.json
     sed -n '/^import json/,/^\.Ed/p' "$ROOT/man/qcd-scale.1" | sed '$d; s/\\e/\\/' >load.py
-    echo 'print(rows["Q"][-1], table["Q"].iloc[-1], history["plaq"][1], sep="\n")' >>load.py
-    mapfile -t values < <(python3 load.py | tail -n 3)
+    echo 'print(rows["Q"][-1], table["Q"].iloc[-1], history["plaq"][1])' >>load.py
+    read -r -a values < <(python3 load.py | tail -n 1)
     near "${values[0]}" "$(cell flow.tsv 0.5 Q | tail -n 1)" 0
     near "${values[1]}" "${values[0]}" 1e-14
     near "${values[2]}" "$(cell flow.tsv 0 plaq | tail -n 1)" 0
