@@ -7,9 +7,9 @@ load files
 @test "links keep their bits, and a pipe gets the same bytes as a file for any threads" {
     gauge 12x6x8x10 --to single --count 2 -o links
     for format in ildg scidac nersc milc openqcd; do
-        convert "$format" --threads 1 links -o file
+        convert "$format" --threads 1 links -o file --overwrite
         convert "$format" --threads 3 links | cmp - file
-        convert ildg --threads 3 <(cat file) -o back
+        convert ildg --threads 3 <(cat file) -o back --overwrite
         same_fields links back 0
     done
 }
@@ -62,12 +62,12 @@ load files
 @test "rows that cannot be restored are lost only on request" {
     for n in 2 3; do
         gauge 2x2x2x2 --colors $n | field-kit dump | awk -v last=$((16 * n * n)) '{ print NR == last ? 0.9 : $1 }' |
-            field-kit ildg 2x2x2x2 $n >"su$n"
+            field-kit ildg 2x2x2x2 $n | convert ildg --ignore-checksum >"su$n"
     done
     refused 1 'last row.*site \(1,0,0,0\), direction 3' convert ildg --rows 2 su3
     refused 1 'last row' convert nersc --rows 2 su3
     refused 1 'last row' convert su2hmc su2
-    [[ $(convert ildg --rows 2 --force su3 | json '.rows, .history[0]') == 2*--force ]]
+    [[ $(convert ildg --rows 2 --force su3 | json '.rows, .history[-1]') == 2*--force ]]
 }
 
 @test "a format gets only what it is for" {
@@ -104,4 +104,47 @@ load files
     same_fields links rescued 0
     [[ $(json '.checksum, .history[1]' rescued) == good*--ignore-checksum* ]]
     refused 1 'cut short' convert ildg --ignore-checksum <(head -c 5000 wrong)
+}
+
+@test "every tool writes every format, as a pipe into the converter would" {
+    gauge 4x2x2x6 --to single -o links
+    qcd-gauss --seed 1 --like links --field momentum -o momenta
+    local command form
+    for command in 'qcd-reunit links' 'qcd-update --momentum momenta --step 0.3 links' 'qcd-slice --index 0 links' \
+        'qcd-convert-prec --to single links' 'qcd-wflow --time 0.1 --threads 1 links' \
+        'qcd-gauss --seed 2 --like links --field gauge --to single' \
+        'qcd-heatbath --beta 5 --lattice 4x2x2x6 --seed 1 --thermalise 1 --threads 1 --to single'; do
+        for form in scidac 'ildg --rows 2' nersc milc openqcd; do
+            [[ $command$form != *single*openqcd ]] || command=${command/single/double}
+            # shellcheck disable=SC2086
+            $command -q --format $form >direct && $command | convert $form -q >piped
+            [[ $(json '.format, .rows, .precision, .checksum' direct) == $(json '.format, .rows, .precision' piped)$'\ngood' ]]
+            # For openQCD the result is not rounded to single precision on the way.
+            same_fields <(convert ildg direct) <(convert ildg piped) "$([[ $form == openqcd ]] && echo 6e-8 || echo 0)"
+        done
+    done
+}
+
+@test "a format that cannot hold the result is refused before the work" {
+    gauge 2x2x2x3 -o links
+    refused 1 'even extents' timeout 20 qcd-wflow --time 1e6 --step 0.01 --format openqcd links
+    refused 1 'to single' timeout 20 qcd-heatbath --beta 5 --lattice 2x2x2x2 --seed 1 --thermalise 900000000 --format milc
+    refused 1 'not unitary' qcd-gauss --seed 1 --like links --field momentum --format nersc
+    refused 1 'half precision with --rows 2' qcd-reunit --to half --rows 2 links
+    refused 2 'not links' qcd-oprod --format ildg links
+    qcd-heatbath --beta 5 --lattice 2x2x2x2 --seed 1 --thermalise 1 --format nersc --out-dir chain
+    [[ $(fact format chain/cfg_000001.nersc) == NERSC ]]
+}
+
+@test "a second input may be in a format that is checked by its plaquette" {
+    gauge 4x2x2x6 -o links
+    qcd-gauss --seed 1 --like links --field momentum -o momenta
+    qcd-update --momentum momenta --step 0.1 links -o expected
+    for format in nersc openqcd; do
+        convert "$format" --force momenta >"p.$format"
+        convert "$format" links | qcd-update --momentum "p.$format" --step 0.1 >found
+        same_fields found expected 0
+    done
+    flip_bit p.openqcd $(($(stat -c %s p.openqcd) - 10))
+    refused 1 '^qcd-update: p.openqcd: wrong plaquette' qcd-update --momentum p.openqcd --step 0.1 links
 }

@@ -59,11 +59,11 @@ load files
 @test "a changed link fails each format's own check, in a filter too" {
     gauge 2x2x4x2 --to single -o links
     for format in nersc milc openqcd; do
-        convert "$format" links -o file
+        convert "$format" links >file
         flip_bit file $(($(stat -c %s file) - 2))
         refused 1 'wrong (checksum|plaquette)' qcd-convert-prec --to double file
     done
-    convert nersc links -o file
+    convert nersc links >file
     replace_text <(replace_text file 'DIMENSION_3 = 4' 'DIMENSION_3 = 2') 'DIMENSION_1 = 2' 'DIMENSION_1 = 4' >turned
     refused 1 'wrong plaquette' qcd-reunit turned
 }
@@ -213,4 +213,15 @@ load files
     need_data
     files=("$DATA"/{glu.ildg,grid.ildg,tmlqcd-5.2.0.ildg,milc.ildg,grid.scidac,tmlqcd-5.2.0.ildg})
     cmp <(cat "${files[@]}" | json '.records | tostring') <(json '.records | tostring' "${files[@]}")
+}
+
+@test "files of release 0.1.0 open with their history, number and flow" {
+    for file in "$ROOT"/tests/data/history-v1.{ildg,nersc}; do
+        [[ $(json '.checksum, .cfg, .cfg_from, .flow_action, .flow_time' "$file" | xargs) == 'good 12 null symanzik 0.25' ]]
+        [[ $(json '.history[1]' "$file") == 'qcd-wflow 0.1.0 --time 0.25 --action symanzik '*' --to single' ]]
+        near "$(json .plaquette "$file")" 0.987428525 1e-7
+        qcd-wflow --time 0.05 --table table "$file" -o flowed
+        grep -q 'action=symanzik.* beta=2.3$' table
+        [[ $(cell table 0.3 cfg) == 12 ]]
+    done
 }

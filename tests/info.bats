@@ -109,3 +109,13 @@ nth() {
     need_program xmllint
     field-kit extract qcd-tools-history <updated | tr -d '\0' | xmllint --noout -
 }
+
+@test "the plaquette's rounding does not grow with the volume" {
+    local t
+    for t in 1 8192; do
+        gauge 1x1x1x1 | field-kit dump | awk -v t=$t '{ site = site " " $1 } END { while (t--) print site }' |
+            field-kit ildg 1x1x1x$t 3 >constant$t
+    done
+    # Every site adds the same, so a plain sum is off by about 1e-13.
+    near "$(json .plaquette constant8192)" "$(json .plaquette constant1)" 4e-16
+}

@@ -79,6 +79,8 @@ write_makefile() {
     [[ ! $first -nt stamp ]]
     qcd-wflow --until w0 --table - cfg/*.ildg | qcd-scale -q --json >direct.json
     near "$(jq .t0.value scale.json)" "$(jq .t0.value direct.json)" 1e-12
+    make -s FLOW='--time 0.01 --step 0.005' "$first"
+    grep -q step=0.005 "$first"
 }
 
 @test "manual: the archive's Makefile gives each job a GPU of its own" {
@@ -96,6 +98,13 @@ END
     chmod +x fake/qcd-wflow
     PATH=$PWD/fake:$PATH make -s -j4 GPUS=2
     [[ $(sort -u used | paste -s -d ' ') == 'gpu:0 gpu:1' && -s scale.json ]]
+}
+
+@test "manual: the catalogue's list leaves out a damaged file" {
+    cp -r "$BATS_FILE_TMPDIR/cfg" .
+    flip_bit cfg/cfg_000033.ildg "$(payload_offset cfg/cfg_000033.ildg)"
+    run --separate-stderr bash -c "$(blocks "$ROOT/man/qcd-info.1" | grep -z crcCheckSum | tr -d '\0')"
+    [[ ${#lines[@]} == 5 && $output != *000033* ]]
 }
 
 @test "completion: offers every tool its options and their choices" {

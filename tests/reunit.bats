@@ -46,7 +46,7 @@ changed() {
     changed 'link % 40 == 6 && real == 3 { $1 = "nan" }' >nan
     changed 'link == 6 { $1 = 0 }' >zero
     changed 'link == 6 && real < 6 { row[real] = $1 } link == 6 && real >= 12 { $1 = 0.3 * row[real - 12] }' >rank2
-    qcd-convert-prec --to single rank2 >rank2.single
+    qcd-convert-prec --ignore-checksum --to single rank2 >rank2.single
     changed 'link >= 48 && link % 4 == 3 { $1 = -$1 }' >sign
     for method in polar rows; do
         reunit=(qcd-reunit --project --method "$method" -o out)

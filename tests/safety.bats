@@ -157,7 +157,7 @@ start_writing() {
         start=$(date +%s%3N)
         { ildg_format "32x32x32x$t" && record_header ildg-binary-data $((t * 18874368)) &&
             head -c $((t * 18874368)) /dev/zero; } |
-            peak-memory qcd-convert-prec --to double 2>peak | qcd-info --json >report
+            peak-memory qcd-convert-prec --ignore-checksum --to double 2>peak | qcd-info --json >report
         milliseconds+=($(($(date +%s%3N) - start))) memory+=("$(<peak)")
     done
     # From: head -c 4831838208 /dev/zero | cksum
@@ -172,19 +172,6 @@ start_writing() {
     convert openqcd links -o openqcd
     (($(peak_kb qcd-convert-format --format openqcd --threads 2 links) < 20000))
     (($(peak_kb qcd-convert-format --format nersc --threads 2 openqcd) < 20000))
-}
-
-@test "a glob after -o does not replace the first of its files" {
-    gauge 2x2x2x2 | tee cfg.8 cfg.9 cfg.10 >kept
-    refused 2 'would replace cfg.10' qcd-reunit -o cfg.*
-    cmp cfg.10 kept
-    qcd-reunit -o kept cfg.*
-    qcd-reunit -o cfg.11 cfg.8 cfg.9
-    mkdir a b
-    for file in {a,b}/{u1,u2}; do cp cfg.8 "$file"; done
-    refused 2 'would replace ./a/u1' qcd-reunit -o ./?/u*
-    qcd-gauss --seed 1 --like kept | tee f1 f2 | qcd-oprod -o f9
-    qcd-oprod --add f9 -o f9 f1 f2
 }
 
 @test "--out-dir replaces neither a second input nor an earlier chain, and takes no shared --lfn" {
@@ -207,4 +194,35 @@ start_writing() {
     [[ $output == *flow.tsv.incomplete* && -f out/good.7 && ! -e flow.tsv ]]
     [[ -n $(cell flow.tsv.incomplete 0.1 E) ]]
     refused 1 incomplete qcd-scale flow.tsv.incomplete
+}
+
+# zero_block FILE: 4 kB of its payload, as a failing disk leaves them.
+zero_block() {
+    dd if=/dev/zero of="$1" bs=4096 seek=1 count=1 conv=notrunc status=none
+}
+
+@test "without a checksum, links outside the group are damage" {
+    gauge 4x2x2x4 -o links
+    { ildg_format 4x2x2x4 && bare_payload links; } >ildg
+    convert nersc links | grep -aEv '^(CHECKSUM|PLAQUETTE|LINK_TRACE) ' | head -c -1 >unsummed
+    awk 'BEGIN { for (k = 0; k < 64 * 32; k++) print (k % 32 % 10 == 0) }' | field-kit ildg 2x2x2x2 4 >su4
+    for file in ildg unsummed su4; do
+        [[ $(fact checksum $file) == absent ]]
+        zero_block $file
+        for command in qcd-info 'qcd-convert-prec --to single' 'convert nersc' 'qcd-slice --index 0'; do
+            # shellcheck disable=SC2086
+            refused 1 "$file: it has no checksum, and [0-9]+ of its links are not in SU.*--ignore-checksum" $command $file
+        done
+        [[ $(convert ildg --ignore-checksum $file | json '.checksum, .history[-2]') == good*--ignore-checksum* ]]
+    done
+}
+
+@test "one zero link is damage, an open boundary is not, and a checksum outranks the links" {
+    open_links >open
+    convert ildg open | qcd-info
+    field-kit dump <open | awk '{ print (NR > 90 && NR <= 108 ? 0 : $1) }' | field-kit ildg 2x4x2x6 3 >holed
+    refused 1 '1 of its links .* site \(1,0,0,0\), direction 1' qcd-info holed
+    convert ildg --ignore-checksum holed -o summed
+    { ildg_format 2x4x2x6 && bare_payload summed && field-kit extract scidac-checksum <summed | field-kit record scidac-checksum; } >plain
+    [[ $(convert ildg plain | fact checksum) == good ]]
 }

@@ -50,3 +50,10 @@ noise() {
     refused 2 'give --index' qcd-slice in
     [[ ! -e out ]]
 }
+
+@test "slice: the fields that it leaves out are verified too" {
+    noise --count 2 >in
+    flip_bit in "$(payload_offset in)"
+    refused 1 'wrong checksum' qcd-slice --index 1 in -o out
+    [[ ! -e out ]]
+}

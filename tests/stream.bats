@@ -131,3 +131,73 @@ copy() {
     qcd-gauss --seed 99 --like links --field momentum | qcd-update --momentum - --step 0.1 --to single links >out
     [[ $(qcd-info --json out | jq -r '.history[-1]') == *'--seed 99 '*'--to single' ]]
 }
+
+@test "a tool that fails before it has written anything still marks its pipe" {
+    gauge 2x2x2x2 -o c
+    head -c 3000 c >short
+    set +o pipefail
+    local middle
+    for middle in 'qcd-reunit absent' 'qcd-reunit short' 'qcd-reunit --format nersc absent' 'qcd-reunit --nonsense c' \
+        'qcd-update c' 'qcd-update --momentum absent --step 1 c' 'qcd-wflow --time 0 absent' 'qcd-gauss --seed x' \
+        'qcd-reunit --device gpu:999 c' 'qcd-heatbath --beta 5 --lattice 2x2x2x2 --seed 1 --format milc'; do
+        refused 1 'cut short, since the tool that wrote it failed' qcd-info < <(qcd-reunit c; $middle 2>/dev/null; qcd-reunit c)
+    done
+    for middle in '--time 0 --table - absent' '--time x --table - c'; do
+        # shellcheck disable=SC2086
+        refused 1 'incomplete' qcd-scale < <(qcd-wflow $middle 2>/dev/null; qcd-wflow --time 0 --table - c)
+    done
+}
+
+@test "so does one that is killed, but none marks what is not its output" {
+    gauge 2x2x2x2 | tee c >kept
+    mkfifo fifo
+    refused 1 'the tool that wrote it failed' qcd-info < <(
+        qcd-reunit fifo &
+        exec 5>fifo && kill $! && wait $!
+        qcd-reunit c
+    )
+    [[ -z $(qcd-reunit absent -o out 2>/dev/null) && -z $(qcd-reunit --nonsense c -o out 2>/dev/null) ]]
+    [[ -z $(qcd-info absent 2>/dev/null) && $(qcd-reunit --help) != *FAILED* ]]
+    # shellcheck disable=SC2094
+    qcd-reunit c >>c || qcd-reunit absent >>c || true
+    cmp c kept
+}
+
+# nonblocking COMMAND...: as some job systems and shells leave standard input and output.
+nonblocking() {
+    dd iflag=nonblock oflag=nonblock count=0 status=none && "$@"
+}
+
+late() {
+    sleep 0.3 && cat
+}
+
+@test "standard input and output may be non-blocking" {
+    gauge 8x8x8x8 -o links
+    late <links | nonblocking qcd-reunit | { sleep 0.3 && late; } | cmp - <(qcd-reunit <links)
+    gauge 1x1x1x4096 -o long
+    local flow=(qcd-wflow --time 0.04 --step 0.01 --slices - long)
+    nonblocking "${flow[@]}" | late | cmp - <("${flow[@]}")
+    qcd-scale -q --replicas name "$ROOT/tests/data/replicas-v1.tsv" >report
+    late <"$ROOT/tests/data/replicas-v1.tsv" | nonblocking qcd-scale -q --replicas name | cmp - report
+}
+
+@test "a failed flow does not wait for the rest of its input" {
+    gauge 2x2x2x2 -o links
+    mkfifo unopened unfinished
+    exec {feed}<>unfinished
+    cat links links | head -c 15000 >&"$feed"
+    refused 1 'No space' timeout 20 qcd-wflow --time 0 links unopened -o /dev/full
+    refused 1 'No space' timeout 20 qcd-wflow --time 0 unfinished -o /dev/full
+}
+
+@test "streaming needs no large thread stacks" {
+    export OMP_STACKSIZE=512K
+    gauge 8x8x8x4 --threads 3 -o links
+    qcd-gauss --seed 1 --like links --field momentum --threads 3 | qcd-update --momentum - --step 0.1 --threads 3 links |
+        qcd-convert-prec --to half --threads 3 | qcd-reunit --to double --format nersc --rows 2 --threads 3 |
+        convert openqcd --threads 3 | qcd-info --threads 3
+    qcd-gauss --seed 1 --like links --field gorkov --threads 3 | qcd-slice --spins 0-3 --threads 3 | qcd-info --threads 3
+    awk 'BEGIN { for (k = 0; k < 96 * 4 * 512; k++) print (k % 512 % 34 == 0) }' | field-kit ildg 1x1x1x96 16 >su16
+    convert nersc --rows 15 --threads 3 su16 | qcd-info --threads 3
+}

@@ -110,13 +110,13 @@ known_everywhere() {
     gauge 2x2x2x2 | qcd-wflow --time 0.03 --step 0.012345678901 | qcd-info | grep -e '--step 0.012345678901 '
 }
 
-@test "wflow: configuration numbers come from metadata, names or places, and never repeat" {
+@test "wflow: configuration numbers come from ETMC's and ILDG's records, and from a name through a pipe" {
     gauge 2x2x2x2 | field-kit dump | field-kit ildg 2x2x2x2 3 >plain
-    for name in cfg_1000.su3 conf.0200 run1n40 other40; do cp plain $name; done
+    cp plain conf.0200
     { echo ' trajectory nr = 77' | field-kit record xlf-info && cat plain; } >cfg_5
     { printf 88 | field-kit record ildg-update && cat plain; } >cfg_6
-    qcd-wflow --time 0 --table - cfg_1000.su3 conf.0200 run1n40 other40 cfg_5 cfg_5 cfg_6 plain <(cat plain) >flow.tsv
-    [[ $(column_of flow.tsv 1) == '1000 200 40 3 77 5 88 7 8' ]]
+    qcd-wflow --time 0 --table - cfg_5 cfg_5 cfg_6 >flow.tsv
+    [[ $(column_of flow.tsv 1) == '77 77 88' ]]
     qcd-reunit conf.0200 | qcd-wflow --time 0 --table - >piped.tsv
     [[ $(column_of piped.tsv 1) == 200 ]]
 }

@@ -10,9 +10,9 @@ static const struct tool tool = {"qcd-convert-prec",
 
 int main(int argc, char **argv)
 {
-    const struct settings settings = parse_command_line(&tool, argc, argv);
-    if (settings.to < 0)
+    struct settings settings = parse_command_line(&tool, argc, argv);
+    if (settings.write.to < 0)
         usage_error("give --to double, single or half");
-    check_outputs(&settings, true, NULL, 0);
-    return exit_status(convert_precision(&settings));
+    prepare_outputs(&settings);
+    return exit_status(convert_fields(&settings));
 }

@@ -50,9 +50,9 @@ static void check_request(void)
 
 int main(int argc, char **argv)
 {
-    const struct settings settings = parse_command_line(&tool, argc, argv);
+    struct settings settings = parse_command_line(&tool, argc, argv);
     check_request();
-    check_outputs(&settings, true, NULL, 0);
+    prepare_outputs(&settings);
     request.seed = seed.value;
     return exit_status(noise_run(&settings, request));
 }

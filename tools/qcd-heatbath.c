@@ -15,7 +15,6 @@ static const struct cli_option options[] = {
     {"thermalise", "N", parse_index, &chain.thermalise, "updates before the first"},
     {"separation", "N", parse_count, &chain.separation, "updates between two"},
     {"overrelax", "N", parse_index, &chain.overrelax, "overrelaxation sweeps in an update"},
-    {"out-dir", "DIR", parse_path, &chain.directory, "write one file in DIR for each"},
     {0},
 };
 
@@ -24,7 +23,7 @@ static const struct tool tool = {
     "--beta B --lattice XxYxZxT --seed N [OPTIONS]",
     "Generates quenched configurations of the Wilson action.",
     "qcd-heatbath --beta 5.8 --lattice 8x8x8x8 --seed 1 --count 10 -o ensemble.ildg",
-    WRITES_FIELDS | COMPUTES | SPLITS,
+    WRITES_FIELDS | WRITES_EACH_INPUT | COMPUTES | SPLITS,
     options};
 
 static void check_chain(void)
@@ -45,12 +44,10 @@ static void check_chain(void)
 
 int main(int argc, char **argv)
 {
-    const struct settings settings = parse_command_line(&tool, argc, argv);
+    struct settings settings = parse_command_line(&tool, argc, argv);
     check_chain();
-    if (chain.directory && settings.output)
-        usage_error("give either -o or --out-dir");
-    check_lfn(&settings, chain.directory ? chain.count : 1);
-    check_outputs(&settings, !chain.directory, NULL, 0);
+    check_lfn(&settings, settings.out_dir ? chain.count : 1);
+    prepare_outputs(&settings);
     chain.seed = seed.value;
     return exit_status(heatbath_run(&settings, &chain));
 }

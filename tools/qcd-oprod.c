@@ -21,10 +21,10 @@ static void parse_coefficients(const struct cli_option *option, const char *text
 
 static const struct cli_option options[] = {
     {"coeff", "C1,C3", parse_coefficients, NULL, "factors of the two sums (default: 1,1)"},
-    {"weights", "FILE", parse_path, &request.weights, "a row 'C1 C3' for each vector"},
+    {"weights", "FILE", parse_second_input, &request.weights, "a row 'C1 C3' for each vector"},
     {"hops", HOPS_NAMES, parse_choice, &request.hops, "which sums to write (default: both)"},
     {"parity", PARITY_NAMES, parse_choice, &request.parity, "add only at these sites"},
-    {"add", "FILE", parse_path, &request.add, "start from an earlier output"},
+    {"add", "FILE", parse_second_input, &request.add, "start from an earlier output"},
     {0},
 };
 
@@ -39,12 +39,10 @@ static const struct tool tool = {
 int main(int argc, char **argv)
 {
     struct settings settings = parse_command_line(&tool, argc, argv);
-    settings.reads_output =
-        request.add && settings.output && same_file(request.add, settings.output);
     if (coefficients_given == 1 && request.hops == HOPS_BOTH)
         usage_error("--coeff takes two numbers, unless --hops is 1 or 3");
-    check_second_input(&settings, "--weights", request.weights);
-    check_second_input(&settings, "--add", request.add);
-    check_outputs(&settings, true, NULL, 0);
+    prepare_outputs(&settings);
+    if (settings.write.rows > 0 || (settings.write.format && settings.write.format->only_links))
+        usage_error("outer products are not links, and need all their rows and --format scidac");
     return exit_status(oprod_run(&settings, &request));
 }

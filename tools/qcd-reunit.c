@@ -22,13 +22,14 @@ static const struct tool tool = {"qcd-reunit",
 
 int main(int argc, char **argv)
 {
-    const struct settings settings = parse_command_line(&tool, argc, argv);
-    if (check && (settings.output || settings.out_dir || settings.to >= 0))
-        usage_error("--check writes no field, so it takes no -o, --out-dir or --to");
+    struct settings settings = parse_command_line(&tool, argc, argv);
+    if (check &&
+        (settings.output || settings.out_dir || settings.write.to >= 0 || settings.write.format))
+        usage_error("--check writes no field, so it takes no -o, --out-dir, --to or --format");
     if (check)
         return exit_status(check_unitarity(&settings, tolerance));
     if (tolerance >= 0)
         usage_error("--tol goes with --check");
-    check_outputs(&settings, true, NULL, 0);
+    prepare_outputs(&settings);
     return exit_status(reunitarise(&settings, projection));
 }

@@ -21,7 +21,7 @@ static void parse_length(const struct cli_option *option, const char *text)
 
 static const struct cli_option options[] = {
     {"json", NULL, parse_flag, &request.json, "print one JSON object"},
-    {"plot", "FILE", parse_path, &request.plot, "draw t2E, W and Q as SVG"},
+    {"plot", "FILE", parse_text_output, &request.plot, "draw t2E, W and Q as SVG"},
     {"ref", "X", parse_positive, &request.analysis.reference, "value of t2E and W at the scales"},
     {"energy", ENERGY_NAMES, parse_choice, &request.energy, "use the column E or E_plaq"},
     {"charge-time", "T", parse_nonnegative, &request.analysis.charge_time,
@@ -91,10 +91,11 @@ static void protect_tables(const struct settings *settings, const char *path)
                     is_input ? "an input" : "a flow table");
 }
 
-static void check_destinations(const struct settings *settings)
+static void check_destinations(struct settings *settings)
 {
-    const char *const texts[] = {request.plot, scale_prints_report(&request) ? "-" : NULL};
-    check_outputs(settings, false, texts, COUNT_OF(texts));
+    if (scale_prints_report(&request))
+        reserve_standard_output();
+    prepare_outputs(settings);
     const char *ending = request.plot ? strrchr(request.plot, '.') : NULL;
     if (ending && choice_index("png|pdf|jpg|jpeg|eps|ps", ending + 1) >= 0)
         usage_error("--plot writes SVG, not %s", ending + 1);
@@ -106,7 +107,7 @@ static void check_destinations(const struct settings *settings)
 
 int main(int argc, char **argv)
 {
-    const struct settings settings = parse_command_line(&tool, argc, argv);
+    struct settings settings = parse_command_line(&tool, argc, argv);
     check_request();
     check_destinations(&settings);
     request.inputs = settings.inputs;

@@ -20,9 +20,9 @@ static const struct tool tool = {
 
 int main(int argc, char **argv)
 {
-    const struct settings settings = parse_command_line(&tool, argc, argv);
+    struct settings settings = parse_command_line(&tool, argc, argv);
     if (!request.fields.text && !request.spins.text && request.parity == PARITY_BOTH)
         usage_error("give --index, --spins or --parity");
-    check_outputs(&settings, true, NULL, 0);
+    prepare_outputs(&settings);
     return exit_status(slice_fields(&settings, &request));
 }

@@ -7,7 +7,8 @@ static const char *momenta;
 static double step = NAN;
 
 static const struct cli_option options[] = {
-    {"momentum", "FILE", parse_path, &momenta, "the momenta P, one field for each gauge field"},
+    {"momentum", "FILE", parse_second_input, &momenta,
+     "the momenta P, one field for each gauge field"},
     {"step", "EPS", parse_number, &step, "the step, of either sign"},
     {0},
 };
@@ -21,10 +22,9 @@ static const struct tool tool = {"qcd-update",
 
 int main(int argc, char **argv)
 {
-    const struct settings settings = parse_command_line(&tool, argc, argv);
+    struct settings settings = parse_command_line(&tool, argc, argv);
     if (!momenta || isnan(step))
         usage_error("give --momentum and --step");
-    check_second_input(&settings, "--momentum", momenta);
-    check_outputs(&settings, true, NULL, 0);
+    prepare_outputs(&settings);
     return exit_status(update_links(&settings, momenta, step));
 }

@@ -8,8 +8,6 @@ static struct wflow_request request = {
     .action = {.named = ACTION_NONE, .c1 = NAN},
 };
 
-static enum number_source number_source;
-
 static const struct cli_option options[] = {
     {"time", "T", parse_nonnegative, &request.course.duration, "flow by T"},
     {"until", UNTIL_NAMES, parse_choice, &request.course.until, "flow until this scale is passed"},
@@ -21,13 +19,13 @@ static const struct cli_option options[] = {
     {"anisotropy", "XI", parse_positive, &request.action.anisotropy, "anisotropy of the flow"},
     {"restart", NULL, parse_flag, &request.action.restart, "take a flowed field to be at t = 0"},
     {"precision", ARITHMETIC_NAMES, parse_choice, &request.arithmetic, "of the arithmetic"},
-    {"table", "FILE", parse_path, &request.tables[TABLE_MEANS],
+    {"table", "FILE", parse_text_output, &request.tables[TABLE_MEANS],
      "write measurements (-: to stdout)"},
-    {"slices", "FILE", parse_path, &request.tables[TABLE_SLICES], "write sums over time slices"},
+    {"slices", "FILE", parse_text_output, &request.tables[TABLE_SLICES],
+     "write sums over time slices"},
     {"every", "DT", parse_positive, &request.course.every, "rows at the multiples of DT"},
     {"improved", NULL, parse_flag, &request.course.improved, "add the improved charge Q_imp"},
     {"margin", "N", parse_index, &request.course.margin, "slices left out at an open boundary"},
-    {"cfg-from", NUMBER_SOURCE_NAMES, parse_choice, &number_source, "what numbers a configuration"},
     {0},
 };
 
@@ -61,7 +59,7 @@ static void check_request(void)
 int main(int argc, char **argv)
 {
     struct settings settings = parse_command_line(&tool, argc, argv);
-    settings.read.number_source = number_source;
     check_request();
+    prepare_outputs(&settings);
     return exit_status(wflow_run(&settings, &request));
 }

@@ -1,5 +1,7 @@
 #include "lib/base/input.h"
 
+#include "lib/base/paths.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,6 +16,12 @@ void widen_pipe(int fd)
     fcntl(fd, F_SETPIPE_SZ, 1 << 20);
 }
 
+bool may_retry(int fd, short event)
+{
+    return errno == EINTR ||
+           (errno == EAGAIN && (poll(&(struct pollfd){fd, event, 0}, 1, -1) > 0 || errno == EINTR));
+}
+
 const char *input_name(const char *path)
 {
     return strcmp(path, "-") == 0 ? "standard input" : path;
@@ -22,7 +30,10 @@ const char *input_name(const char *path)
 bool input_open(struct input *input, const char *path)
 {
     *input = (struct input){.name = input_name(path), .size = -1};
-    input->fd = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
+    /* The wait for a FIFO's writer is left to the first read, which can be stopped. */
+    input->fd = strcmp(path, "-") == 0
+                    ? dup(STDIN_FILENO)
+                    : open(path, O_RDONLY | O_CLOEXEC | (is_regular_file(path) ? 0 : O_NONBLOCK));
     struct stat status;
     if (input->fd < 0 || fstat(input->fd, &status) != 0)
         return fail_system(input->name, "open");
@@ -42,18 +53,30 @@ void input_close(struct input *input)
     input->fd = -1;
 }
 
+static bool await_bytes(const struct input *input)
+{
+    struct pollfd events[] = {{input->fd, POLLIN, 0}, {input->stop_fd, POLLIN, 0}};
+    if (input->size >= 0 && !input->stop_fd)
+        return true;
+    while (poll(events, input->stop_fd ? 2 : 1, -1) < 0 && errno == EINTR)
+        continue;
+    return !events[1].revents || fail("reading was stopped");
+}
+
 /* Reads until `bytes` have come or the input ends. */
 static bool read_fully(const struct input *input, void *buffer, size_t bytes, int64_t offset,
                        size_t *found)
 {
     for (*found = 0; *found < bytes;) {
+        if (!await_bytes(input))
+            return false;
         char *to = (char *)buffer + *found;
         const ssize_t got = input->size < 0 ? read(input->fd, to, bytes - *found)
                                             : pread(input->fd, to, bytes - *found,
                                                     input->origin + offset + (int64_t)*found);
         if (got == 0)
             break;
-        if (got < 0 && errno != EINTR)
+        if (got < 0 && errno != EINTR && errno != EAGAIN)
             return fail("cannot read: %s", strerror(errno));
         *found += got > 0 ? (size_t)got : 0;
     }

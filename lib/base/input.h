@@ -4,6 +4,7 @@
 
 #include "lib/base/message.h"
 
+#include <poll.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -12,6 +13,7 @@ enum { INPUT_PEEK_LIMIT = 1024 };
 struct input {
     const char *name;
     int fd;
+    int stop_fd;    /* 0, or a descriptor that makes reading fail once it is readable */
     int64_t offset; /* of the next byte */
     int64_t size;   /* -1 unless it is a regular file */
     int64_t origin; /* where in a regular file the input starts */
@@ -48,6 +50,10 @@ struct claim {
 
 MUST_CHECK bool input_claim(struct input *input, void *buffer, size_t bytes, struct claim *claim);
 MUST_CHECK bool input_fetch(const struct input *input, const struct claim *claim);
+
+/* After a read (POLLIN) or a write (POLLOUT) that failed: whether the cause was a signal, or a
+ * non-blocking descriptor that was not ready. It waits until that is. */
+bool may_retry(int fd, short event);
 
 /* A larger pipe needs fewer switches between the tools at its ends. */
 void widen_pipe(int fd);

@@ -95,15 +95,6 @@ void detail(const char *format, ...)
     va_end(arguments);
 }
 
-void usage_error(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    print_formatted(format, arguments);
-    va_end(arguments);
-    exit(STATUS_USAGE);
-}
-
 void *must(void *block)
 {
     if (!block) {

@@ -48,8 +48,6 @@ void forget_failure(void);
 void note(const char *format, ...) PRINTF_LIKE(1);
 void detail(const char *format, ...) PRINTF_LIKE(1);
 
-_Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1);
-
 /* For small allocations: ends the tool if `block` is NULL. */
 void *must(void *block) __attribute__((returns_nonnull));
 

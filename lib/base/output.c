@@ -1,5 +1,6 @@
 #include "lib/base/output.h"
 
+#include "lib/base/access.h"
 #include "lib/base/input.h"
 #include "lib/base/progress.h"
 #include "lib/base/temporary.h"
@@ -7,7 +8,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -16,82 +16,73 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-bool is_standard_output(const char *path)
+/* Every field format has a NUL near its start, except NERSC's. */
+static bool may_hold_field(const char *path)
 {
-    return !path || strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0;
+    struct input input;
+    size_t found = 0;
+    const bool readable = input_open(&input, path) && input_peek(&input, INPUT_PEEK_LIMIT, &found);
+    input_close(&input);
+    return !readable || memchr(input.ahead, '\0', found) ||
+           memmem(input.ahead, found, "BEGIN_HEADER", strlen("BEGIN_HEADER"));
 }
 
-static char *directory_of(const char *path)
+bool output_may_replace(const char *path, enum replaces replaces)
 {
-    return formatted("%.*s.", (int)(base_name(path) - path), path);
+    if (replaces == REPLACES_ANYTHING || !is_regular_file(path))
+        return true;
+    if (replaces == REPLACES_NOTHING)
+        return fail("%s exists, and is not replaced without --overwrite", path);
+    if (!may_hold_field(path))
+        return true;
+    record_failure("holds binary data, perhaps a field, and is not replaced; name another file");
+    return fail_in(path);
 }
 
-/* Follows symbolic links, even to a file that does not exist yet. */
-static char *link_target(const char *path)
+/* In a sticky folder, such as /tmp, being allowed to write to a file is not enough. */
+static bool may_rename_over(const char *target, const struct stat *old)
 {
-    char *current = copy_of(path), next[PATH_MAX];
-    for (int depth = 0; depth < 40; depth++) {
-        const ssize_t length = readlink(current, next, sizeof next);
-        if (length < 0)
-            break;
-        const int kept = next[0] == '/' ? 0 : (int)(base_name(current) - current);
-        char *joined = formatted("%.*s%.*s", kept, current, (int)length, next);
-        free(current);
-        current = joined;
-    }
-    return current;
+    char *directory = directory_of(target);
+    struct stat folder;
+    const uid_t user = geteuid();
+    const bool allowed = stat(directory, &folder) != 0 || !(folder.st_mode & S_ISVTX) ||
+                         user == 0 || user == old->st_uid || user == folder.st_uid;
+    free(directory);
+    errno = EPERM;
+    return allowed && access(target, W_OK) == 0;
 }
 
-static bool same_inode(const char *a, const char *b, mode_t type)
+static bool open_file(struct output *output, const struct stat *old)
 {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && (first.st_mode & S_IFMT) == type &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
-}
-
-bool same_file(const char *a, const char *b)
-{
-    if (access(a, F_OK) == 0)
-        return same_inode(a, b, S_IFREG);
-    char *first = link_target(a), *second = link_target(b);
-    char *first_directory = directory_of(first), *second_directory = directory_of(second);
-    const bool same = strcmp(base_name(first), base_name(second)) == 0 &&
-                      same_inode(first_directory, second_directory, S_IFDIR);
-    free(first), free(second), free(first_directory), free(second_directory);
-    return same;
-}
-
-static bool open_replacement(struct output *output, const struct stat *old)
-{
-    if (old && access(output->name, W_OK) != 0)
-        return fail_system(output->name, "replace it");
     output->target = link_target(output->name);
-    output->fd = temporary_beside(output->target, &output->temporary);
+    if (!output_may_replace(output->name, output->replaces))
+        return false;
+    if (old && !may_rename_over(output->target, old))
+        return fail_system(output->name, "replace it");
+    output->fd = temporary_beside(output->target, old ? 0600 : 0666, &output->temporary);
     if (output->fd < 0)
         return fail_system(output->name, "create it");
-    const mode_t mask = umask(0);
-    umask(mask);
-    /* Only root may keep the owner, but a member may keep the group. */
-    if (old && fchown(output->fd, geteuid() == 0 ? old->st_uid : (uid_t)-1, old->st_gid) != 0)
-        note("%s: cannot keep the file's group", output->name);
-    fchmod(output->fd, old ? old->st_mode & 0777 : 0666 & ~mask);
-    return true;
+    return !old || access_copy(output->fd, output->name, old);
 }
 
 static bool open_target(struct output *output, const char *path)
 {
+    const int descriptor = descriptor_of(path);
     struct stat old;
-    if (is_standard_output(path))
-        output->fd = dup(STDOUT_FILENO);
+    if (descriptor >= 0)
+        output->fd = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
     else if (stat(path, &old) != 0)
-        return errno == ENOENT && *path ? open_replacement(output, NULL)
-                                        : fail_system(path, "open");
+        return errno == ENOENT && *path ? open_file(output, NULL) : fail_system(path, "open");
     else if (S_ISREG(old.st_mode))
-        return open_replacement(output, &old);
+        return open_file(output, &old);
     else
         output->fd = open(path, O_WRONLY | O_CLOEXEC);
     if (output->fd < 0)
         return fail_system(output->name, "open");
+    errno = EBADF;
+    if ((fcntl(output->fd, F_GETFL) & O_ACCMODE) == O_RDONLY)
+        return fail_system(output->name, "write");
+    output->is_stdout = descriptor == STDOUT_FILENO;
     widen_pipe(output->fd);
     return true;
 }
@@ -109,43 +100,32 @@ static void release(struct output *output)
     free(output);
 }
 
-struct output *output_open(const char *path)
+struct output *output_open(const char *path, enum replaces replaces)
 {
     struct output *output = must(calloc(1, sizeof *output));
     output->name = copy_of(is_standard_output(path) ? "standard output" : path);
     output->fd = -1;
+    output->replaces = replaces;
     if (open_target(output, path))
         return output;
     release(output);
     return NULL;
 }
 
-bool make_directory(const char *path)
-{
-    return mkdir(path, 0777) == 0 || errno == EEXIST || fail_system(path, "create it");
-}
-
-/* Every field format has a NUL near its start, except NERSC's. */
-static bool holds_field(const char *path)
-{
-    struct stat status;
-    if (is_standard_output(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return false;
-    struct input input;
-    size_t found = 0;
-    const bool readable = input_open(&input, path) && input_peek(&input, INPUT_PEEK_LIMIT, &found);
-    input_close(&input);
-    return !readable || memchr(input.ahead, '\0', found) ||
-           memmem(input.ahead, found, "BEGIN_HEADER", strlen("BEGIN_HEADER"));
-}
-
 struct output *output_open_text(const char *path)
 {
-    if (!holds_field(path))
-        return output_open(path);
-    record_failure("holds binary data, perhaps a field, and is not replaced; name another file");
-    locate_failure(path);
-    return NULL;
+    return output_open(path, REPLACES_TEXT);
+}
+
+bool make_directory(const char *path)
+{
+    if (mkdir(path, 0777) != 0 && errno != EEXIST)
+        return fail_system(path, "create it");
+    char *inside = formatted("%s/%s", path, tool_name);
+    const int fd = temporary_unnamed(inside);
+    const bool writable = fd >= 0 ? close(fd) == 0 : fail_system(path, "create files in it");
+    free(inside);
+    return writable;
 }
 
 /* Sends the pending bytes and then `data`, but for the last `held` of them. */
@@ -158,12 +138,14 @@ static bool send_bytes(struct output *output, const char *data, size_t bytes, si
                             {(char *)data, bytes - from_data}};
     while (parts[0].iov_len + parts[1].iov_len > 0) {
         const ssize_t written = writev(output->fd, parts, 2);
-        if (written < 0 && errno != EINTR) {
+        if (written < 0 && !may_retry(output->fd, POLLOUT)) {
             output->whole = 0;
             return fail_system(output->name, "write");
         }
         size_t left = written > 0 ? (size_t)written : 0;
         output->sent += (int64_t)left;
+        if (output->is_stdout && left > 0) /* from now on a failure shows as a cut */
+            owe_failure_mark(false);
         for (int i = 0; i < 2; i++) {
             const size_t done = left < parts[i].iov_len ? left : parts[i].iov_len;
             parts[i] = (struct iovec){(char *)parts[i].iov_base + done, parts[i].iov_len - done};
@@ -222,6 +204,16 @@ bool output_leave_gap(struct output *output, int64_t bytes, int64_t *offset)
            fail_system(output->name, "write");
 }
 
+/* Unlike rename, link fails if the name is taken. Some file systems have no links. */
+static bool move_into_place(const struct output *output)
+{
+    if (output->replaces == REPLACES_NOTHING && link(output->temporary, output->target) == 0)
+        return true;
+    return output_may_replace(output->target, output->replaces) &&
+           (rename(output->temporary, output->target) == 0 ||
+            fail_system(output->name, "replace it"));
+}
+
 bool output_commit(struct output *output)
 {
     bool done = output_flush(output, FLUSH_ALL);
@@ -231,37 +223,32 @@ bool output_commit(struct output *output)
     if (close(output->fd) != 0 && done)
         done = fail_system(output->name, "close");
     output->fd = -1;
-    if (done && output->target && rename(output->temporary, output->target) != 0)
-        done = fail_system(output->name, "replace it");
-    if (done && output->temporary) {
-        temporary_forget(output->temporary);
-        output->temporary = NULL;
-    }
+    done = done && (!output->target || move_into_place(output));
     release(output);
     return done;
 }
 
-void output_abandon(struct output *output, const char *mark)
+void output_abandon(struct output *output)
 {
     const struct failure cause = last_failure();
-    if (!output->target && mark) {
-        output->pending = output->whole;
-        send_bytes(output, mark, strlen(mark), 0);
-    }
+    output->pending = output->whole;
+    if (!output->target &&
+        (output->sent > 0 || output->replaces == REPLACES_TEXT || is_pipe(output->fd)))
+        send_bytes(output, FAILURE_MARK, strlen(FAILURE_MARK), 0);
     fail_with(&cause);
     release(output);
 }
 
-void output_set_aside(struct output *output, const char *mark)
+void output_set_aside(struct output *output)
 {
     if (!output->target) {
-        output_abandon(output, mark);
+        output_abandon(output);
         return;
     }
     const struct failure cause = last_failure();
     append(&output->target, ".incomplete");
     char *path = copy_of(output->target);
-    if (!output_write(output, mark, strlen(mark)))
+    if (!output_write(output, FAILURE_MARK, strlen(FAILURE_MARK)))
         release(output);
     else if (output_commit(output))
         note("what was finished is in %s", path);

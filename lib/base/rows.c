@@ -31,12 +31,20 @@ bool rows_fail(const struct rows *rows)
     return fail_in(rows->name);
 }
 
+static int next_byte(FILE *file)
+{
+    int c;
+    while ((c = getc_unlocked(file)) == EOF && ferror(file) && may_retry(fileno(file), POLLIN))
+        clearerr(file);
+    return c;
+}
+
 static enum next read_line(struct rows *rows)
 {
     size_t length = 0;
     int c;
     rows->line++;
-    while ((c = getc_unlocked(rows->file)) != EOF && c != '\n' && c != '\r') {
+    while ((c = next_byte(rows->file)) != EOF && c != '\n' && c != '\r') {
         if (c == '\0' || length == sizeof rows->text - 1) {
             record_failure(
                 c ? "the line is too long"
@@ -46,7 +54,7 @@ static enum next read_line(struct rows *rows)
         rows->text[length++] = (char)c;
     }
     rows->text[length] = '\0';
-    if (c == '\r' && (c = getc_unlocked(rows->file)) != '\n')
+    if (c == '\r' && (c = next_byte(rows->file)) != '\n')
         ungetc(c, rows->file);
     if (ferror(rows->file)) {
         record_system_failure(rows->name, "read");

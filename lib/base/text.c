@@ -138,6 +138,18 @@ bool parse_real(const char *text, double *value)
     return isfinite(*value) && parsed_whole(text, end);
 }
 
+bool parse_four(const char *text, const char *separators, int64_t values[4])
+{
+    char *copy = copy_of(text), *rest = NULL;
+    int count = 0;
+    bool valid = true;
+    for (char *word = strtok_r(copy, separators, &rest); valid && word;
+         word = strtok_r(NULL, separators, &rest))
+        valid = count < 4 && parse_integer(word, &values[count++]);
+    free(copy);
+    return valid && count == 4;
+}
+
 struct short_text choice_name(const char *choices, long index)
 {
     for (; index > 0 && *choices; index--) {

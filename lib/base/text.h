@@ -38,6 +38,9 @@ struct short_text lattice_name(const int dims[4]);
 bool parse_integer(const char *text, int64_t *value);
 bool parse_real(const char *text, double *value);
 
+/* Exactly four integers, between any of those characters. */
+bool parse_four(const char *text, const char *separators, int64_t values[4]);
+
 /* Entry `index` of a list such as "a|b|c", and the index of an entry, in any case, or -1. */
 struct short_text choice_name(const char *choices, long index);
 int choice_index(const char *choices, const char *name);

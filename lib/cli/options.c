@@ -4,6 +4,7 @@
 
 #include "lib/base/temporary.h"
 #include "lib/base/version.h"
+#include "lib/cli/files.h"
 #include "lib/cli/resources.h"
 #include "lib/mpi/ranks.h"
 
@@ -17,16 +18,17 @@
 
 enum { MOST_OPTIONS = 48, FIRST_CODE = 256 };
 
-struct table {
+struct option_list {
     struct cli_option options[MOST_OPTIONS];
     char letters[MOST_OPTIONS];
     int count;
+    char read_formats[256], written_formats[256]; /* as choices */
 };
 
-static void add(struct table *table, char letter, struct cli_option option)
+static void add(struct option_list *list, char letter, struct cli_option option)
 {
-    table->letters[table->count] = letter;
-    table->options[table->count++] = option;
+    list->letters[list->count] = letter;
+    list->options[list->count++] = option;
 }
 
 static void parse_colors(const struct cli_option *option, const char *text)
@@ -36,43 +38,81 @@ static void parse_colors(const struct cli_option *option, const char *text)
         usage_error("--colors takes 2 to %d, not '%s'", COLOR_LIMIT, text);
 }
 
-static void add_reading(struct table *table, struct read_options *read)
+static void parse_format(const struct cli_option *option, const char *text)
 {
+    if (choice_index(option->value, text) < 0)
+        bad_value(option, text, option->value);
+    *(const struct format **)option->target = format_named(text);
+}
+
+static void parse_cfg_from(const struct cli_option *option, const char *text)
+{
+    const int source = choice_index(NUMBER_SOURCE_NAMES, text);
+    if (source < 0 && !is_number_pattern(text))
+        bad_value(option, text, NUMBER_SOURCE_NAMES ", or a pattern such as cfg%d_b5.7");
+    *(struct number_request *)option->target =
+        source < 0 ? (struct number_request){NUMBER_FROM_NAME, text}
+                   : (struct number_request){(enum number_source)source, NULL};
+}
+
+static void add_reading(struct option_list *list, struct settings *settings)
+{
+    struct read_options *read = &settings->read;
+    char *end = stpcpy(list->read_formats, "auto");
+    for (const struct format *format = formats; format->name; format++)
+        if (!format->has_magic)
+            end += sprintf(end, "|%s", format->name);
     const struct cli_option options[] = {
         {"lattice", "XxYxZxT", parse_lattice, read->dims,
          "extents of inputs that do not state them"},
         {"colors", "N", parse_colors, &read->colors, "their colours (default: 3)"},
-        {"input-format", INPUT_FORMAT_NAMES, parse_choice, &read->format,
+        {"input-format", list->read_formats, parse_format, &read->format,
          "format of inputs whose content cannot tell"},
         {"ignore-checksum", NULL, parse_flag, &read->ignores_checksum,
-         "rescue an input whose stored checksum is wrong"}};
+         "rescue an input that fails its checks"},
+        {"cfg-from", NUMBER_SOURCE_NAMES "|PATTERN", parse_cfg_from, &settings->numbers,
+         "what numbers the configurations"}};
     for (size_t i = 0; i < COUNT_OF(options); i++)
-        add(table, 0, options[i]);
+        add(list, 0, options[i]);
 }
 
-static void add_shared(struct table *table, unsigned traits, struct settings *settings)
+static void add_writing(struct option_list *list, struct settings *settings)
+{
+    struct write_options *write = &settings->write;
+    char *end = list->written_formats;
+    for (const struct format *format = formats; format->name; format++)
+        if (format->write)
+            end += sprintf(end, "%s%s", end > list->written_formats ? "|" : "", format->name);
+    const struct cli_option options[] = {
+        {"overwrite", NULL, parse_flag, &settings->overwrite,
+         "replace an original, or files in --out-dir"},
+        {"format", list->written_formats, parse_format, &write->format, "format of the output"},
+        {"rows", "2|3", parse_count, &write->rows, "rows stored of each link (ildg and nersc)"},
+        {"to", PRECISION_NAMES, parse_choice, &write->to, "precision of the output"},
+        {"lfn", "NAME", parse_path, &write->lfn, "logical file name of ILDG output"}};
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        add(list, 0, options[i]);
+}
+
+static void add_shared(struct option_list *list, unsigned traits, struct settings *settings)
 {
     if (traits & READS_FIELDS)
-        add_reading(table, &settings->read);
-    if (traits & WRITES_FIELDS) {
-        add(table, 'o',
+        add_reading(list, settings);
+    if (traits & (WRITES_FIELDS | WRITES_TABLE))
+        add(list, 'o',
             (struct cli_option){"output", "FILE", parse_path, &settings->output,
                                 "write to FILE, whole or not at all"});
-        if (traits & WRITES_EACH_INPUT)
-            add(table, 0,
-                (struct cli_option){"out-dir", "DIR", parse_path, &settings->out_dir,
-                                    "write one file in DIR for each input"});
-        add(table, 0,
-            (struct cli_option){"to", PRECISION_NAMES, parse_choice, &settings->to,
-                                "precision of the output"});
-        add(table, 0,
-            (struct cli_option){"lfn", "NAME", parse_path, &settings->lfn,
-                                "logical file name of ILDG output"});
-    }
+    if (traits & WRITES_EACH_INPUT)
+        add(list, 0,
+            (struct cli_option){"out-dir", "DIR", parse_path, &settings->out_dir,
+                                traits & TAKES_INPUTS ? "write one file in DIR for each input"
+                                                      : "write one file in DIR for each field"});
+    if (traits & WRITES_FIELDS)
+        add_writing(list, settings);
     struct cli_option resources[RESOURCE_OPTIONS];
     const int count = resource_options(&settings->resources, traits, resources);
     for (int i = 0; i < count; i++)
-        add(table, 0, resources[i]);
+        add(list, 0, resources[i]);
 }
 
 static _Noreturn void finish_printing(void)
@@ -80,13 +120,13 @@ static _Noreturn void finish_printing(void)
     exit(exit_status(fflush(stdout) == 0 || fail_system("standard output", "write")));
 }
 
-static _Noreturn void print_help(const struct tool *tool, const struct table *table)
+static _Noreturn void print_help(const struct tool *tool, const struct option_list *list)
 {
     enum { COLUMN = 30 };
     printf("Usage: %s %s\n%s\n\n", tool->name, tool->synopsis, tool->summary);
-    for (int i = 0; i < table->count; i++) {
-        const struct cli_option *option = &table->options[i];
-        int width = table->letters[i] ? printf("  -%c, ", table->letters[i]) : printf("      ");
+    for (int i = 0; i < list->count; i++) {
+        const struct cli_option *option = &list->options[i];
+        int width = list->letters[i] ? printf("  -%c, ", list->letters[i]) : printf("      ");
         width += printf("--%s %s", option->name, option->value ? option->value : "");
         printf("%s%*s%s\n", width >= COLUMN ? "\n" : "", width >= COLUMN ? COLUMN : COLUMN - width,
                "", option->help);
@@ -103,28 +143,39 @@ static _Noreturn void print_version(const struct settings *settings)
     finish_printing();
 }
 
-static void read_options(const struct table *table, int argc, char **argv)
+static bool takes_path(const struct cli_option *option)
+{
+    return option->value && choice_index("FILE|DIR", option->value) >= 0;
+}
+
+/* A first pass takes only the paths, so that even wrong usage knows if it leaves a pipe unfed. */
+static void read_options(const struct option_list *list, int argc, char **argv, bool only_paths)
 {
     struct option longs[MOST_OPTIONS + 1] = {{0}};
     char shorts[2 * MOST_OPTIONS + 2] = ":", *end = shorts + 1;
-    for (int i = 0; i < table->count; i++) {
-        const bool has_value = table->options[i].value != NULL;
-        longs[i] = (struct option){table->options[i].name, has_value, NULL, FIRST_CODE + i};
-        if (table->letters[i])
-            end += sprintf(end, has_value ? "%c:" : "%c", table->letters[i]);
+    for (int i = 0; i < list->count; i++) {
+        const bool has_value = list->options[i].value != NULL;
+        longs[i] = (struct option){list->options[i].name, has_value, NULL, FIRST_CODE + i};
+        if (list->letters[i])
+            end += sprintf(end, has_value ? "%c:" : "%c", list->letters[i]);
     }
+    optind = 0;
     for (int code; (code = getopt_long(argc, argv, shorts, longs, NULL)) != -1;) {
+        if (only_paths && (code == ':' || code == '?'))
+            continue;
         if (code == ':')
             usage_error("%s needs a value", argv[optind - 1]);
         if (code == '?' && optopt > 0 && optopt < FIRST_CODE)
             usage_error("unknown option -%c; see --help", optopt);
         if (code == '?')
             usage_error("unknown or ambiguous option %s; see --help", argv[optind - 1]);
-        const char *letter = code < FIRST_CODE ? memchr(table->letters, code, MOST_OPTIONS) : NULL;
+        const char *letter = code < FIRST_CODE ? memchr(list->letters, code, MOST_OPTIONS) : NULL;
         const struct cli_option *option =
-            &table->options[letter ? letter - table->letters : code - FIRST_CODE];
-        option->parse(option, optarg);
-        resources_note_option(option, optarg);
+            &list->options[letter ? letter - list->letters : code - FIRST_CODE];
+        if (!only_paths || (takes_path(option) && *optarg))
+            option->parse(option, optarg);
+        if (!only_paths)
+            resources_note_option(option, optarg);
     }
 }
 
@@ -145,32 +196,41 @@ static void choose_inputs(struct settings *settings, unsigned traits, int count,
         usage_error("no input: name a file or pipe one in; see --help");
     settings->inputs = count > 0 ? names : standard_input;
     settings->input_count = !(traits & TAKES_INPUTS) ? 0 : count > 0 ? count : 1;
+    const char *pattern = settings->numbers.pattern;
+    int64_t number = 0;
+    for (int i = 0; pattern && i < settings->input_count; i++)
+        if (!number_by_pattern(pattern, settings->inputs[i], &number))
+            usage_error("--cfg-from %s finds no number in the name of %s", pattern,
+                        input_name(settings->inputs[i]));
 }
 
 struct settings parse_command_line(const struct tool *tool, int argc, char **argv)
 {
     tool_name = tool->name;
     plug_standard_streams();
-    temporary_guard();
+    clean_up_at_end();
 
-    struct settings settings = {.to = -1};
+    struct settings settings = {.write.to = -1};
     resources_start(&settings.resources);
     bool quiet = false, verbose = false, help = false, version = false;
-    struct table table = {.count = 0};
+    struct option_list list = {.count = 0};
     for (const struct cli_option *option = tool->options; option && option->name; option++)
-        add(&table, 0, *option);
-    add_shared(&table, tool->traits, &settings);
-    add(&table, 'q', (struct cli_option){"quiet", NULL, parse_flag, &quiet, "print only errors"});
-    add(&table, 'v',
-        (struct cli_option){"verbose", NULL, parse_flag, &verbose, "say what is done"});
-    add(&table, 'h', (struct cli_option){"help", NULL, parse_flag, &help, "print this text"});
-    add(&table, 0,
+        add(&list, 0, *option);
+    add_shared(&list, tool->traits, &settings);
+    add(&list, 'q', (struct cli_option){"quiet", NULL, parse_flag, &quiet, "print only errors"});
+    add(&list, 'v', (struct cli_option){"verbose", NULL, parse_flag, &verbose, "say what is done"});
+    add(&list, 'h', (struct cli_option){"help", NULL, parse_flag, &help, "print this text"});
+    add(&list, 0,
         (struct cli_option){"version", NULL, parse_flag, &version,
                             "print the version and what was built in"});
-    read_options(&table, argc, argv);
+    char **unsorted = must(calloc((size_t)argc + 1, sizeof *argv)); /* getopt reorders them */
+    read_options(&list, argc, memcpy(unsorted, argv, (size_t)argc * sizeof *argv), true);
+    free(unsorted);
+    note_main_output(tool->traits, &settings);
+    read_options(&list, argc, argv, false);
     verbosity = quiet ? VERBOSITY_QUIET : verbose ? VERBOSITY_VERBOSE : VERBOSITY_NORMAL;
     if (help)
-        print_help(tool, &table);
+        print_help(tool, &list);
 
     resources_settle(&settings.resources);
     if (version)
@@ -187,7 +247,7 @@ int exit_status(bool succeeded)
     if (succeeded)
         return STATUS_DONE;
     report_failure();
-    temporary_remove_all();
+    clean_up(); /* a launcher may kill this process once a rank has ended */
     ranks_stop(STATUS_FAILED);
-    _exit(STATUS_FAILED); /* a reading thread may still be at work, in CUDA too */
+    return STATUS_FAILED;
 }

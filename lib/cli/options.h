@@ -28,14 +28,19 @@ option_parser parse_index;       /* int, from 0 */
 option_parser parse_count;       /* int, from 1 */
 option_parser parse_lattice;     /* int[4] */
 option_parser parse_seed;        /* struct seed: a number, or "random" */
+option_parser parse_indices;     /* struct indices */
 
-option_parser parse_indices; /* struct indices */
+/* Paths, like parse_path, that `prepare_outputs` is to know of. Their `value` is "FILE". */
+option_parser parse_second_input;
+option_parser parse_text_output;  /* a table or a plot */
+option_parser parse_field_output; /* besides -o */
 
 struct seed {
     bool given;
     uint64_t value;
 };
 
+_Noreturn void usage_error(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void bad_value(const struct cli_option *option, const char *text, const char *wanted);
 
 /* Which of the shared options a tool takes. */
@@ -46,6 +51,7 @@ enum trait {
     WRITES_EACH_INPUT = 8, /* --out-dir */
     COMPUTES = 16,         /* --device, --threads */
     SPLITS = 32,           /* its lattice, over MPI ranks */
+    WRITES_TABLE = 64,     /* and no field: -o names the table */
     FILTER = TAKES_INPUTS | READS_FIELDS | WRITES_FIELDS | WRITES_EACH_INPUT | COMPUTES,
 };
 
@@ -58,7 +64,18 @@ struct tool {
 /* The first thing that a tool calls. Does not return for --help, --version or wrong usage. */
 struct settings parse_command_line(const struct tool *tool, int argc, char **argv);
 
-/* The status for main to return. After a failure it reports that and ends the tool. */
+/* Every tool that writes calls this before its work, once its own options have passed. It ends the
+ * tool if an output would harm an input, an original or another output. It also makes the folder of
+ * --out-dir, and for -o on an input takes that file's format into the settings. */
+void prepare_outputs(struct settings *settings);
+
+/* Before that, for a tool that prints a report there. */
+void reserve_standard_output(void);
+
+/* A usage error if several files would get the name of --lfn. */
+void check_lfn(const struct settings *settings, int outputs);
+
+/* The status for main to return. It reports a failure. */
 int exit_status(bool succeeded);
 
 #endif

@@ -111,11 +111,12 @@ void resources_share(struct resources *resources, unsigned traits, char *const *
     resources->local_rank = launcher.local_rank;
     resources->local_ranks = launcher.local_ranks;
     resources->mask_ranks = launcher.shares_mask ? launcher.local_ranks : 1;
-    const struct command command = {job_options, inputs, count, traits & SPLITS, sharing};
+    char *options = job_options;
+    job_options = NULL; /* now, since only rank 0 comes back */
+    const struct command command = {options, inputs, count, traits & SPLITS, sharing};
     if (!ranks_start(resources, &launcher, &command))
-        exit_status(false);
-    free(job_options);
-    job_options = NULL;
+        exit(exit_status(false));
+    free(options);
     const int *split = resources->split;
     if (split[0] > 0 && (int64_t)split[0] * split[1] * split[2] * split[3] != resources->ranks)
         usage_error("--split %s does not make one box for each rank, of which there %s %d",

@@ -8,6 +8,18 @@
 #include <string.h>
 #include <sys/random.h>
 
+void usage_error(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = formatted_list(format, arguments);
+    va_end(arguments);
+    record_failure("%s", text);
+    free(text);
+    report_failure();
+    exit(STATUS_USAGE);
+}
+
 void bad_value(const struct cli_option *option, const char *text, const char *wanted)
 {
     usage_error("--%s takes %s, not '%s'", option->name, wanted, text);
@@ -72,20 +84,8 @@ void parse_count(const struct cli_option *option, const char *text)
 
 void parse_lattice(const struct cli_option *option, const char *text)
 {
-    int64_t dims[4];
-    int count = 0;
-    char *copy = copy_of(text), *rest = NULL;
-    bool valid = true;
-    for (char *word = strtok_r(copy, "xX,* ", &rest); valid && word;
-         word = strtok_r(NULL, "xX,* ", &rest))
-        valid = count < 4 && parse_integer(word, &dims[count++]);
-    free(copy);
-    if (!valid || count != 4)
-        bad_value(option, text, "four extents, as in 8x8x8x16");
-    struct field checked = {0};
-    if (!field_set_dims(&checked, dims))
+    if (!parse_extents(text, option->target))
         usage_error("--%s: %s", option->name, last_failure().text);
-    memcpy(option->target, checked.dims, sizeof checked.dims);
 }
 
 void parse_seed(const struct cli_option *option, const char *text)

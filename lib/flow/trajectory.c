@@ -264,7 +264,7 @@ bool trajectory_run(struct trajectory *trajectory)
     if (running && trajectory->course->until != UNTIL_TIME && !scale_is_passed(trajectory))
         note("%s: configuration %" PRId64 " stopped at t = %g, where the smoothing radius reaches "
              "the lattice's size, before %s was well passed",
-             trajectory->name, trajectory->tables->cfg, flow->state.time,
+             trajectory->name, trajectory->tables->means.cfg, flow->state.time,
              choice_name(UNTIL_NAMES, trajectory->course->until).text);
     return running;
 }
@@ -274,7 +274,7 @@ bool trajectory_close(struct trajectory *trajectory, bool succeeded)
     /* A small step past the end pins the last slope. A very short flow needs several. */
     enum { FEWEST_NODES = 4 };
     struct flow *flow = trajectory->flow;
-    const bool has_rows = trajectory->tables->outputs[TABLE_MEANS] != NULL;
+    const bool has_rows = trajectory->tables->means.output != NULL;
     const double step = 0.05 * stable_step(&fixed_scheme, &flow->state);
     for (bool more = has_rows && flow->state.time > 0; succeeded && more;
          more = trajectory->series.count < FEWEST_NODES) {

@@ -57,8 +57,7 @@ static bool begin_tables(struct wflow *wflow, const struct stream_field *current
         append(&parameters, " margin=%d", trajectory->margin);
     if (wflow->settings->read.ignores_checksum)
         append(&parameters, " checksum=ignored");
-    const bool begun = tables_begin_field(&wflow->tables, &current->field, current->name,
-                                          current->place, parameters);
+    const bool begun = tables_begin_field(&wflow->tables, current, parameters);
     free(parameters);
     return begun;
 }
@@ -87,8 +86,7 @@ static bool flow_field(void *context, struct gauge_field *gauge)
 {
     struct wflow *wflow = context;
     const struct stream_field *current = gauge->stream;
-    struct flow flow = {gauge->lattice, gauge->fields,
-                        .open_boundary = gauge->open_boundary};
+    struct flow flow = {gauge->lattice, gauge->fields, .open_boundary = gauge->open_boundary};
     if (!action_resolve(&wflow->request.action, &current->field.history.flow, &flow.state))
         return false;
     struct trajectory trajectory;
@@ -106,21 +104,13 @@ static bool flow_field(void *context, struct gauge_field *gauge)
 
 bool wflow_run(const struct settings *settings, const struct wflow_request *request)
 {
-    static struct wflow wflow; /* after a failure the reading thread may still use it */
-    wflow = (struct wflow){settings, .request = *request};
-    bool table_takes_stdout = false;
-    for (int i = 0; i < TABLES; i++)
-        table_takes_stdout |= request->tables[i] && is_standard_output(request->tables[i]);
+    struct wflow wflow = {settings, .request = *request};
     const struct operation operation = {.settings = settings,
-                                        .writes_fields = !table_takes_stdout || settings->output ||
-                                                         settings->out_dir,
+                                        .writes_fields = settings->writes_fields,
                                         .context = &wflow,
                                         .plan = plan_flow,
                                         .operate = flow_field};
-    check_outputs(settings, operation.writes_fields, request->tables, TABLES);
-    /* A table may be meant for that directory. */
-    const bool flowed = (!settings->out_dir || make_directory(settings->out_dir)) &&
-                        tables_open(&wflow.tables, request->tables, request->course.improved) &&
+    const bool flowed = tables_open(&wflow.tables, request->tables, request->course.improved) &&
                         operate_on_inputs(&operation);
     /* The fields that --out-dir has written stay, so their measurements should too. */
     return tables_close(&wflow.tables, flowed, settings->out_dir != NULL);

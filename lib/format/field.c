@@ -20,6 +20,18 @@ bool field_set_dims(struct field *field, const int64_t dims[4])
                 lattice_name(field->dims).text, field->sites);
 }
 
+bool parse_extents(const char *text, int dims[4])
+{
+    int64_t extents[4];
+    struct field checked = {0};
+    if (!parse_four(text, "xX,* ", extents))
+        return fail("expected four extents, as in 8x8x8x16, not '%s'", text);
+    if (!field_set_dims(&checked, extents))
+        return false;
+    memcpy(dims, checked.dims, sizeof checked.dims);
+    return true;
+}
+
 static struct field field_on(const int dims[4], enum item item, int items, int item_reals)
 {
     struct field field = {.item = item, .items = items, .reals = items * item_reals, .sites = 1};
@@ -76,6 +88,20 @@ struct short_text field_kind(const struct field *field)
     snprintf(kind.text, sizeof kind.text, "%s", text);
     free(text);
     return kind;
+}
+
+struct short_text site_name(const struct field *field, int64_t site)
+{
+    int x[4];
+    for (int d = 0; d < 4; d++) {
+        const bool box = field->coverage == COVERS_BOX;
+        const int extent = box ? field->upper[d] - field->lower[d] + 1 : field->dims[d];
+        x[d] = field->lower[d] + (int)(site % extent);
+        site /= extent;
+    }
+    struct short_text name;
+    snprintf(name.text, sizeof name.text, "site (%d,%d,%d,%d)", x[0], x[1], x[2], x[3]);
+    return name;
 }
 
 bool require_four_matrices(const struct field *field, const char *what)

@@ -46,17 +46,34 @@ struct field {
     struct records records;
     struct history history;
     enum change change;
+    bool lacked_row; /* in that file */
+    bool widened;    /* from less than double precision, whose rounding it still has */
 };
 
 /* Checks and sets the extents of a field that covers the lattice. */
 MUST_CHECK bool field_set_dims(struct field *field, const int64_t dims[4]);
 
+/* As in "8x8x8x16", and within the limits. */
+MUST_CHECK bool parse_extents(const char *text, int dims[4]);
+
 struct field field_of_matrices(const int dims[4], int colors, bool links);
 struct field field_of_fermions(const int dims[4], int colors, int spins);
+
+static inline void field_change(struct field *field, enum change change)
+{
+    field->change = change > field->change ? change : field->change;
+}
 
 static inline size_t field_site_bytes(const struct field *field)
 {
     return SITE_BYTES(field->encoding, field->reals);
+}
+
+/* Where time slice t is held, when the first stays, since the last is its neighbour, and the others
+ * take turns in `turns` places after it. */
+static inline int64_t slice_place(int64_t t, int turns)
+{
+    return t == 0 ? 0 : 1 + (t - 1) % turns;
 }
 
 static inline struct short_text field_precision(const struct field *field)
@@ -64,11 +81,19 @@ static inline struct short_text field_precision(const struct field *field)
     return choice_name(PRECISION_NAMES, (int)field->encoding);
 }
 
+static inline bool field_has_even_extents(const struct field *field)
+{
+    return (field->dims[0] | field->dims[1] | field->dims[2] | field->dims[3]) % 2 == 0;
+}
+
 /* Four colour matrices on every site of the lattice: links, momenta, forces. */
 bool field_has_four_matrices(const struct field *field);
 
 /* In words, such as "su3 gauge" or "2 x real". */
 struct short_text field_kind(const struct field *field);
+
+/* "site (x,y,z,t)" for the field's stored site number. */
+struct short_text site_name(const struct field *field, int64_t site);
 
 /* These fail with a message that says what the field is instead. `what` names what is wanted. */
 MUST_CHECK bool require_four_matrices(const struct field *field, const char *what);

@@ -11,26 +11,54 @@
 
 enum check { CHECK_SKIPPED, CHECK_ABSENT, CHECK_GOOD, CHECK_BAD };
 
-/* What the user says of files that have no magic number. */
-#define INPUT_FORMAT_NAMES "auto|openqcd|ddalphaamg|su2hmc|su2hmc-2021"
-enum input_format { INPUT_AUTO, INPUT_OPENQCD, INPUT_DDALPHAAMG, INPUT_SU2HMC, INPUT_SU2HMC_2021 };
+enum rows { ROWS_ALL, ROWS_EITHER, ROWS_ALL_BUT_LAST };
 
-/* What decides a configuration's number when both its content and its file's name have one. */
-#define NUMBER_SOURCE_NAMES "auto|metadata|name"
-enum number_source { NUMBER_AUTO, NUMBER_FROM_METADATA, NUMBER_FROM_NAME };
+/* An entry of the table in formats.c. */
+struct format {
+    const char *name;
+    const struct read_format *read;
+    const struct write_format *write; /* NULL if it is only read */
+    bool has_magic;
+    bool read_only_if_named; /* its files look like those of another */
+
+    /* What it can hold. */
+    unsigned precisions; /* a bit for each encoding */
+    int colors;          /* 0 for any */
+    enum rows rows;
+    bool only_links, only_even_extents, keeps_metadata;
+};
+
+/* In the order in which they are tried on an input. A NULL name ends them. */
+extern const struct format formats[];
+
+/* What is written unless another is asked for: ILDG for links, SciDAC for the rest, and our own
+ * variant of that for half precision. */
+extern const struct format default_format;
+
+/* NULL if there is none. */
+const struct format *format_named(const char *name);
 
 struct read_options {
     bool lists_records_only; /* the tool will not write them */
     bool wants_cksum;        /* of ILDG payloads */
     bool ignores_checksum;
-    enum number_source number_source;
-    int dims[4], colors; /* for files that lack them; 0 if not given */
-    enum input_format format;
+    int dims[4], colors;         /* for files that lack them; 0 if not given */
+    const struct format *format; /* of files without a magic number, or NULL */
+    int stop_fd;                 /* as in struct input */
+};
+
+struct write_options {
+    const struct format *format; /* NULL for the default */
+    int to;                      /* an encoding, or -1 for the field's own */
+    int rows;                    /* 0 for the format's usual number */
+    bool forced;                 /* to write what the format cannot hold faithfully */
+    const char *lfn;             /* or NULL */
+    enum replaces replaces;
 };
 
 /* Means of Re tr / N, which the stream measures for the formats that store them. */
 struct measured {
-    bool open;
+    bool open, unitary;
     double plaquette, link_trace;
     double edge_plaquette; /* the part of `plaquette` that lies within the two open boundaries */
 };
@@ -39,8 +67,8 @@ struct reader {
     struct input input;
     const char *path;
     struct read_options options;
-    const struct read_format *format; /* NULL between files */
-    void *state;                      /* the format's own */
+    const struct format *format; /* NULL between files */
+    void *state;                 /* the format's own */
     int64_t fields_read;
 
     /* Of the current field. */
@@ -50,7 +78,9 @@ struct reader {
     bool needs_plaquette;
     struct measured measured;
     enum check check;
-    bool check_identifies; /* only the check shows that the format is the right one */
+    bool may_lack_check; /* it holds links, which may be the only evidence of damage */
+    const struct format *rewritten_as; /* the format that keeps the file what it is, or NULL */
+    bool check_identifies;             /* only the check shows that the format is the right one */
     bool has_cksum;
     uint32_t cksum;
     bool finished;
@@ -75,22 +105,22 @@ struct read_format {
 
 struct writer {
     struct output *output;
-    const struct write_format *format; /* may be changed before the first field */
-    void *state;
-    const char *lfn; /* from --lfn, or NULL */
-    bool drops_row;
-    double row_tolerance; /* how far a dropped row may be from the one that a reader restores */
+    struct write_options options; /* with a format */
+    void *state;                  /* the format's own */
 
     /* Of the current field. */
     const struct field *field;
     enum change change;
     struct storage storage;
+    /* `measured` must then be filled in before `end`, and no chunk may span two time slices. */
+    bool needs_measuring;
+    bool relabelled; /* as links, which the matrices must show themselves to be */
     struct measured measured;
+    double row_tolerance; /* how far a dropped row may be from the one that a reader restores */
     int64_t unrestorable_link; /* the first, or -1 */
 };
 
 struct write_format {
-    /* `measured` must then be filled in before `end`, and no chunk may span two time slices. */
     bool needs_plaquette;
     /* Completes `storage`. */
     bool (*begin)(struct writer *writer, struct field *field);

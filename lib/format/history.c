@@ -42,6 +42,31 @@ void history_extend(struct history *history, const char *format, ...)
     va_end(arguments);
 }
 
+bool step_is_of(const char *step, const char *tool)
+{
+    return strncmp(step, tool, strlen(tool)) == 0 && step[strlen(tool)] == ' ';
+}
+
+bool history_is_original(const struct history *history)
+{
+    for (int i = 0; i < history->count; i++)
+        if (!step_is_of(history->steps[i], "qcd-heatbath") &&
+            !step_is_of(history->steps[i], "qcd-convert-format") &&
+            !step_is_of(history->steps[i], "qcd-convert-prec"))
+            return false;
+    return true;
+}
+
+/* False if the tag is there, but holds no integer. */
+static bool number_in(const char *xml, const char *tag, bool *known, int64_t *value)
+{
+    char *text = xml_text(xml, tag);
+    *known = text != NULL;
+    const bool valid = !text || parse_integer(text, value);
+    free(text);
+    return valid;
+}
+
 static bool real_in(const char *xml, const char *tag, double *value)
 {
     char *text = xml_text(xml, tag);
@@ -55,16 +80,16 @@ bool history_parse(struct history *history, const char *xml)
     double version = 0;
     if (!real_in(xml, "version", &version) || version != 1)
         return fail("the history is damaged, or was written by a newer qcd-tools");
-    char *number = xml_text(xml, "cfg"), *action = xml_text(xml, "action");
+    char *action = xml_text(xml, "action");
     struct flow_state *flow = &history->flow;
-    history->has_number = number != NULL;
+    history->named.certain = xml_find(xml, "certain") != NULL;
     snprintf(flow->action, sizeof flow->action, "%s", action ? action : "");
     const bool valid =
-        (!number || parse_integer(number, &history->number)) &&
+        number_in(xml, "cfg", &history->has_number, &history->number) &&
+        number_in(xml, "cfgFromName", &history->named.known, &history->named.value) &&
         (!xml_find(xml, "flow") ||
          (flow->action[0] && real_in(xml, "c1", &flow->c1) &&
           real_in(xml, "anisotropy", &flow->anisotropy) && real_in(xml, "time", &flow->time)));
-    free(number);
     free(action);
     for (const char *at = xml_find(xml, "step"); at; at = xml_find(at + 1, "step")) {
         char *step = xml_text(at, "step");
@@ -83,6 +108,9 @@ char *history_xml(const struct history *history)
     fputs(XML_DECLARATION "<qcdToolsHistory><version>1</version>", text);
     if (history->has_number)
         fprintf(text, "<cfg>%" PRId64 "</cfg>", history->number);
+    if (history->named.known)
+        fprintf(text, "<cfgFromName>%" PRId64 "</cfgFromName>%s", history->named.value,
+                history->named.certain ? "<certain/>" : "");
     const struct flow_state *flow = &history->flow;
     char *action = escaped(flow->action, ESCAPE_XML);
     if (flow->action[0])

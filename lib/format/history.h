@@ -12,11 +12,19 @@ struct flow_state {
     double c1, anisotropy, time;
 };
 
+/* A configuration's number as a file's name gave it. */
+struct named_number {
+    bool known;
+    bool certain; /* the name had no other, or a pattern chose it */
+    int64_t value;
+};
+
 struct history {
     char **steps;
     int count;
     bool has_number;
-    int64_t number; /* of the configuration */
+    int64_t number; /* of the configuration, as the program that made it stored it */
+    struct named_number named;
     struct flow_state flow;
 };
 
@@ -25,6 +33,12 @@ void history_add(struct history *history, const char *format, ...) PRINTF_LIKE(2
 
 /* Adds parameters to the last step. */
 void history_extend(struct history *history, const char *format, ...) PRINTF_LIKE(2);
+
+bool step_is_of(const char *step, const char *tool);
+
+/* Whether none of our tools has computed the field: they have at most generated and converted it.
+ */
+bool history_is_original(const struct history *history);
 
 MUST_CHECK bool history_parse(struct history *history, const char *xml);
 char *history_xml(const struct history *history);

@@ -3,7 +3,7 @@
 #include "lib/format/nersc_header.h"
 #include "lib/format/xml.h"
 
-#include <ctype.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -83,19 +83,16 @@ void metadata_find_boundary(struct field *field)
         free(lines);
 }
 
-static bool digits_at(const char *at, int64_t *number)
+bool digits_at(const char *at, int64_t *number)
 {
-    enum { MOST_DIGITS = 15 }; /* so that a table's reader can hold it in a double */
+    enum { MOST_DIGITS = 15 };
     const size_t digits = strspn(at, "0123456789");
     *number = strtoll(at, NULL, 10);
     return digits > 0 && digits - strspn(at, "0") <= MOST_DIGITS;
 }
 
-bool metadata_number(const struct field *field, int64_t *number)
+static bool number_in_records(const struct field *field, int64_t *number)
 {
-    *number = field->history.number;
-    if (field->history.has_number)
-        return true;
     const struct record *update = records_find(&field->records, "ildg-update");
     if (update && digits_at(update->data + strspn(update->data, " \t\r\n"), number))
         return true;
@@ -108,22 +105,32 @@ bool metadata_number(const struct field *field, int64_t *number)
     return false;
 }
 
-bool number_in_name(const char *path, int64_t *number)
+void metadata_find_number(struct field *field)
 {
-    if (strncmp(path, "/dev/fd/", 8) == 0 || strncmp(path, "/proc/", 6) == 0)
-        return false;
-    const char *name = base_name(path), *last = NULL;
-    for (const char *at = name; *at; at += strspn(at, "0123456789")) {
-        /* Endings such as .su3 and .f32 have digits that count nothing. */
-        const size_t word = strcspn(at + 1, "._-");
-        char *ending = formatted("%.*s", (int)word, at + 1);
-        const bool skipped =
-            strchr("._-", *at) && choice_index("su2|su3|f32|f64|ildg32|ildg64|bz2|h5", ending) >= 0;
-        free(ending);
-        if (!isdigit((unsigned char)*at))
-            at += skipped ? 1 + word : 1;
-        if (isdigit((unsigned char)*at))
-            last = at;
+    struct history *history = &field->history;
+    history->has_number = history->has_number || number_in_records(field, &history->number);
+}
+
+bool metadata_beta(const struct field *field, double *beta)
+{
+    for (int i = field->history.count; i-- > 0;) {
+        const char *step = field->history.steps[i], *option = strstr(step, " --beta ");
+        if (option && step_is_of(step, "qcd-heatbath")) {
+            *beta = strtod(option + strlen(" --beta "), NULL);
+            return isfinite(*beta);
+        }
     }
-    return last && digits_at(last, number);
+    /* Records of lines "key = value": NERSC's, ETMC's and MILC's. They say 0 for no coupling. */
+    static const char *const places[][2] = {
+        {RECORD_NERSC, "BETA"}, {"xlf-info", "beta"}, {"scidac-record-xml", "gauge.beta11"}};
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        const struct record *record = records_find(&field->records, places[i][0]);
+        char *value = record ? nersc_value(record->data, places[i][1]) : NULL, *end = NULL;
+        *beta = value ? strtod(value, &end) : 0;
+        const bool stated = isfinite(*beta) && *beta > 0 && (!*end || strncmp(end, ", ", 2) == 0);
+        free(value);
+        if (stated)
+            return true;
+    }
+    return false;
 }

@@ -11,8 +11,13 @@ void metadata_outdate(struct records *records, enum change change);
  * outlast a change of the links, what it says is added to the field as such lines. */
 void metadata_find_boundary(struct field *field);
 
-/* The configuration's number as the history or its writer stored it, or as a file name has it. */
-bool metadata_number(const struct field *field, int64_t *number);
-bool number_in_name(const char *path, int64_t *number);
+/* Gives a history without a number the one that ILDG's or ETMC's record stores. */
+void metadata_find_number(struct field *field);
+
+/* The coupling, as qcd-heatbath's step or another program's header states it. */
+bool metadata_beta(const struct field *field, double *beta);
+
+/* Reads the digits at `at`, if they are few enough for a double to hold. */
+bool digits_at(const char *at, int64_t *number);
 
 #endif

@@ -74,6 +74,7 @@ static bool read_header(struct reader *reader, struct field *field)
         dims[d] = stored_integer(header.dims, d, little);
     struct raw_reader *raw = raw_describe(reader, field, "MILC", dims, 3, ENCODING_SINGLE);
     reader->storage.little_endian = little;
+    reader->may_lack_check = old;
     if (!raw || old)
         return raw != NULL;
     reader->storage.sum_kind = SUM_MILC;

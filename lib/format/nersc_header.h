@@ -24,7 +24,10 @@ char *nersc_history(const char *lines);
 /* What we state for this history. It is at least 1, since GLU refuses 0. */
 static inline int64_t nersc_sequence_number(const struct history *history)
 {
-    return history->has_number && history->number > 0 ? history->number : 1;
+    const int64_t number = history->named.certain ? history->named.value
+                           : history->has_number  ? history->number
+                                                  : 0;
+    return number > 0 ? number : 1;
 }
 
 #endif

@@ -111,6 +111,7 @@ static bool parse_checks(struct reader *reader, const char *lines)
         raw->plaquette = raw->link_trace = NAN;
     reader->needs_plaquette = !isnan(raw->plaquette) || !isnan(raw->link_trace);
     char *sum = nersc_value(lines, "CHECKSUM");
+    reader->may_lack_check = !sum;
     reader->storage.sum_kind = sum ? SUM_NERSC : SUM_NONE;
     const bool valid = !sum || checksum_parse(sum, &raw->sum.a) ||
                        fail("NERSC header: CHECKSUM is '%.40s', not hexadecimal", sum);

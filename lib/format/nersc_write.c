@@ -1,5 +1,4 @@
 /* Writes the NERSC archive format, big-endian. */
-#include "lib/format/metadata.h"
 #include "lib/format/nersc_header.h"
 #include "lib/format/raw.h"
 
@@ -109,11 +108,7 @@ static char *header_text(const struct writer *writer)
 
 static bool begin(struct writer *writer, struct field *field)
 {
-    int64_t number = 0;
-    if (metadata_number(field, &number)) {
-        field->history.has_number = true;
-        field->history.number = number;
-    }
+    (void)field;
     writer->storage.sum_kind = SUM_NERSC;
     char *header = header_text(writer);
     const size_t bytes = strlen(header);

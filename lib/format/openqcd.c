@@ -26,7 +26,7 @@ static bool recognise(struct reader *reader)
     const unsigned char *header = reader->input.ahead;
     if (!input_peek(&reader->input, sizeof(struct header), &found) || found < sizeof(struct header))
         return false;
-    if (reader->options.format == INPUT_OPENQCD || reader->options.format == INPUT_DDALPHAAMG)
+    if (reader->options.format)
         return true;
     for (size_t d = 0; d < 4; d++)
         if (stored_integer(header, d, true) < 1 || stored_integer(header, d, true) > EXTENT_LIMIT)
@@ -48,12 +48,6 @@ static struct link_place ddalphaamg_place(const int dims[4], const int x[4], int
 {
     const int64_t site = ((int64_t)x[2] * dims[1] + x[1]) * dims[0] + x[0];
     return (struct link_place){x[3], 4 * site + 3 - mu};
-}
-
-static bool require_even_extents(const int dims[4], const char *advice)
-{
-    return (dims[0] | dims[1] | dims[2] | dims[3]) % 2 == 0 ||
-           fail("openQCD's format needs even extents, not %s%s", lattice_name(dims).text, advice);
 }
 
 static bool is_diagonal(const unsigned char *link)
@@ -86,7 +80,7 @@ static bool note_schroedinger_functional(struct input *input, struct field *fiel
 static bool read_header(struct reader *reader, struct field *field)
 {
     const unsigned char *header = reader->input.ahead;
-    const bool ddalphaamg = reader->options.format == INPUT_DDALPHAAMG;
+    const bool ddalphaamg = reader->format == format_named("ddalphaamg");
     int64_t dims[4];
     for (size_t d = 0; d < 4; d++)
         dims[d] = stored_integer(header, ddalphaamg ? 3 - d : (d + 1) % 4, true);
@@ -97,9 +91,11 @@ static bool read_header(struct reader *reader, struct field *field)
     raw->place = ddalphaamg ? ddalphaamg_place : place;
     raw->plaquette = header_plaquette(header) / 3;
     reader->storage.little_endian = reader->needs_plaquette = true;
-    reader->check_identifies = !ddalphaamg && reader->options.format != INPUT_OPENQCD;
-    return (ddalphaamg || require_even_extents(raw->dims, DDALPHAAMG_ADVICE)) &&
-           input_skip(&reader->input, sizeof(struct header)) &&
+    reader->check_identifies = !reader->options.format;
+    if (!ddalphaamg && !field_has_even_extents(field))
+        return fail("openQCD's format needs even extents, not %s" DDALPHAAMG_ADVICE,
+                    lattice_name(raw->dims).text);
+    return input_skip(&reader->input, sizeof(struct header)) &&
            (ddalphaamg || !reader->options.ignores_checksum ||
             note_schroedinger_functional(&reader->input, field));
 }
@@ -114,7 +110,7 @@ static bool verify(struct reader *reader, struct field *field)
     (void)field;
     return raw_verify_plaquette(
         reader, reader->measured.plaquette,
-        reader->options.format == INPUT_DDALPHAAMG
+        reader->format == format_named("ddalphaamg")
             ? "it is damaged, or not from DDalphaAMG"
             : "it is damaged, or has Schroedinger functional boundaries" DDALPHAAMG_ADVICE);
 }
@@ -127,11 +123,11 @@ static int64_t slice_bytes(const struct field *field)
     return field->sites / field->dims[3] * 4 * LINK_BYTES;
 }
 
-/* The first slice waits for the time links of the last. The others take turns in two places. */
+/* The first slice waits for the time links of the last. */
 static char *held_slice(const struct writer *writer, int t)
 {
     const struct raw_writer *raw = writer->state;
-    return raw->held + (t == 0 ? 0 : 1 + t % 2) * slice_bytes(writer->field);
+    return raw->held + slice_place(t, 2) * slice_bytes(writer->field);
 }
 
 static bool put_slice(struct writer *writer, int t)
@@ -143,7 +139,7 @@ static bool put_slice(struct writer *writer, int t)
 static bool begin(struct writer *writer, struct field *field)
 {
     writer->storage.little_endian = true;
-    if (!require_even_extents(field->dims, "") || !raw_begin(writer, sizeof(struct header)))
+    if (!raw_begin(writer, sizeof(struct header)))
         return false;
     struct raw_writer *raw = writer->state;
     raw->held = raw_allocate(3 * slice_bytes(field));

@@ -11,7 +11,7 @@
 #include <sys/mman.h>
 
 /* The chunks of one slice read the slice after next between them, so that threads share the
- * reading. The first slice stays, since the last one may need it. */
+ * reading. */
 enum { SLICES_AHEAD = 2, SLICES_HELD = SLICES_AHEAD + 2 };
 
 struct raw_reader *raw_describe(struct reader *reader, struct field *field, const char *format,
@@ -74,8 +74,7 @@ static int64_t slice_sites(const struct raw_reader *raw)
 static char *held_slice(const struct reader *reader, int64_t t)
 {
     const struct raw_reader *raw = reader->state;
-    const int64_t place = t == 0 ? 0 : 1 + (t - 1) % (SLICES_HELD - 1);
-    return raw->held + bytes_of(reader, place * slice_sites(raw));
+    return raw->held + bytes_of(reader, slice_place(t, SLICES_HELD - 1) * slice_sites(raw));
 }
 
 static bool read_ahead(struct reader *reader)

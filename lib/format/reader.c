@@ -1,5 +1,6 @@
 #include "lib/format/reader.h"
 
+#include "lib/base/temporary.h"
 #include "lib/format/metadata.h"
 
 #include <inttypes.h>
@@ -7,16 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Those with a magic number come first. */
-static const struct read_format *const formats[] = {
-    &scidac_reader, &nersc_reader, &milc_reader, &hirep_reader, &openqcd_reader, &su2hmc_reader};
-
-enum { MAGIC_FORMATS = 3, SHORTEST_HEADER = 24, LONGEST_PADDING = 1 << 16 };
+enum { SHORTEST_HEADER = 24, LONGEST_PADDING = 1 << 16 };
 
 bool reader_open(struct reader *reader, const char *path, struct read_options options)
 {
     *reader = (struct reader){.path = path, .options = options};
-    return input_open(&reader->input, path);
+    const bool opened = input_open(&reader->input, path);
+    reader->input.stop_fd = options.stop_fd;
+    return opened;
 }
 
 bool reader_fail(const struct reader *reader)
@@ -29,7 +28,7 @@ bool reader_fail(const struct reader *reader)
 static void close_format(struct reader *reader)
 {
     if (reader->format && reader->state)
-        reader->format->close(reader);
+        reader->format->read->close(reader);
     reader->state = NULL;
     reader->format = NULL;
 }
@@ -44,6 +43,26 @@ static bool is_compressed(const struct input *input)
     return false;
 }
 
+static bool at_failure_mark(struct input *input)
+{
+    size_t found = 0;
+    return input->ahead[0] == FAILURE_MARK[0] && input_peek(input, strlen(FAILURE_MARK), &found) &&
+           found == strlen(FAILURE_MARK) && memcmp(input->ahead, FAILURE_MARK, found) == 0;
+}
+
+static const struct format *format_ahead(struct reader *reader, bool needs_magic)
+{
+    const struct format *named = reader->options.format;
+    for (const struct format *format = formats; format->name; format++) {
+        const bool candidate =
+            format->has_magic ||
+            (!needs_magic && (named ? format == named : !format->read_only_if_named));
+        if (candidate && format->read->recognise(reader))
+            return format;
+    }
+    return NULL;
+}
+
 /* Transfers and tapes leave a newline or a block's worth of zeros after a file. */
 static enum next recognise_format(struct reader *reader)
 {
@@ -53,11 +72,14 @@ static enum next recognise_format(struct reader *reader)
             return NEXT_FAILED;
         if (found == 0 && reader->fields_read > 0)
             return NEXT_END;
-        for (size_t i = 0; found > 0 && i < (padding > 0 ? MAGIC_FORMATS : COUNT_OF(formats)); i++)
-            if (formats[i]->recognise(reader)) {
-                reader->format = formats[i];
-                return NEXT_FOUND;
-            }
+        if (found > 0 && at_failure_mark(&reader->input)) {
+            record_failure("cut short, since the tool that wrote it failed");
+            return NEXT_FAILED;
+        }
+        if (found > 0 && (reader->format = format_ahead(reader, padding > 0))) {
+            reader->rewritten_as = reader->format->write ? reader->format : NULL;
+            return NEXT_FOUND;
+        }
         if (reader->fields_read == 0 || padding == LONGEST_PADDING ||
             !strchr("\r\n", reader->input.ahead[0]))
             break;
@@ -76,19 +98,6 @@ static enum next recognise_format(struct reader *reader)
     return NEXT_FAILED;
 }
 
-/* The number goes into the history, since the name will not survive a pipe. */
-static void number_from_name(const struct reader *reader, struct field *field)
-{
-    int64_t number = 0;
-    const bool wanted =
-        reader->options.number_source == NUMBER_FROM_NAME || !metadata_number(field, &number);
-    if (wanted && reader->fields_read == 0 && field_has_four_matrices(field) &&
-        number_in_name(reader->path, &number)) {
-        field->history.has_number = true;
-        field->history.number = number;
-    }
-}
-
 static void forget_field(struct reader *reader)
 {
     while (reader->record_count > 0)
@@ -98,7 +107,8 @@ static void forget_field(struct reader *reader)
     records_free(&reader->trailer);
     reader->check = CHECK_SKIPPED;
     reader->measured = (struct measured){0};
-    reader->needs_plaquette = reader->check_identifies = reader->has_cksum = false;
+    reader->needs_plaquette = reader->may_lack_check = reader->check_identifies =
+        reader->has_cksum = false;
     reader->cksum = 0;
     reader->fields_read += reader->finished;
     reader->finished = false;
@@ -109,16 +119,17 @@ enum next reader_next(struct reader *reader, struct field *field)
     *field = (struct field){0};
     forget_field(reader);
 
-    enum next next = reader->format ? reader->format->next(reader, field) : NEXT_END;
+    enum next next = reader->format ? reader->format->read->next(reader, field) : NEXT_END;
     if (next == NEXT_END) {
         close_format(reader);
         next = recognise_format(reader);
         if (next == NEXT_FOUND)
-            next = reader->format->next(reader, field);
+            next = reader->format->read->next(reader, field);
     }
     if (next == NEXT_FOUND) {
-        number_from_name(reader, field);
+        field->lacked_row = reader->storage.lacks_row;
         metadata_find_boundary(field);
+        metadata_find_number(field);
     }
     /* The history is written before the payload has shown whether the option was needed. */
     if (next == NEXT_FOUND && reader->options.ignores_checksum &&
@@ -131,12 +142,12 @@ enum next reader_next(struct reader *reader, struct field *field)
 
 bool reader_claim(struct reader *reader, struct chunk *chunk)
 {
-    return reader->format->claim(reader, chunk) || reader_fail(reader);
+    return reader->format->read->claim(reader, chunk) || reader_fail(reader);
 }
 
 bool reader_load(struct reader *reader, struct chunk *chunk)
 {
-    if (!reader->format->load(reader, chunk))
+    if (!reader->format->read->load(reader, chunk))
         return reader_fail(reader);
     storage_unpack(&reader->storage, chunk);
     return true;
@@ -162,7 +173,7 @@ bool reader_compare_sum(struct reader *reader, struct checksum stored)
 
 bool reader_verify(struct reader *reader, struct field *field)
 {
-    if (reader->format->verify(reader, field))
+    if (reader->format->read->verify(reader, field))
         return true;
     if (reader->check != CHECK_BAD || !reader->options.ignores_checksum || reader->check_identifies)
         return reader_fail(reader);
@@ -173,7 +184,7 @@ bool reader_verify(struct reader *reader, struct field *field)
 
 bool reader_finish(struct reader *reader, struct field *field)
 {
-    reader->finished = reader->finished || reader->format->finish(reader, field);
+    reader->finished = reader->finished || reader->format->read->finish(reader, field);
     return reader->finished || reader_fail(reader);
 }
 
@@ -182,4 +193,30 @@ void reader_close(struct reader *reader)
     close_format(reader);
     forget_field(reader);
     input_close(&reader->input);
+}
+
+const char *reader_payload_path(const struct reader *reader)
+{
+    return reader->format->read == &scidac_reader && !reader->storage.lacks_row &&
+                   reader->input.size >= 0 && strcmp(reader->path, "-") != 0
+               ? reader->path
+               : NULL;
+}
+
+bool read_headers(const char *path, struct read_options options, header_visitor *visit,
+                  void *context)
+{
+    struct reader reader;
+    options.lists_records_only = true;
+    enum next next = reader_open(&reader, path, options) ? NEXT_FOUND : NEXT_FAILED;
+    while (next == NEXT_FOUND) {
+        struct field field;
+        next = reader_next(&reader, &field);
+        const bool wanted = reader.format && visit(context, &reader, &field, next == NEXT_FOUND);
+        if (next == NEXT_FOUND)
+            next = !wanted ? NEXT_END : reader_finish(&reader, &field) ? NEXT_FOUND : NEXT_FAILED;
+        field_free(&field);
+    }
+    reader_close(&reader);
+    return next == NEXT_END;
 }

@@ -39,14 +39,10 @@ static bool bounded_in(const char *xml, const char *tag, int absent, int least, 
 
 static bool four_in(const char *xml, const char *tag, int64_t values[4])
 {
-    char *text = xml_text(xml, tag), *rest = NULL;
-    int count = 0;
-    bool valid = text != NULL;
-    for (char *word = text ? strtok_r(text, " \t\r\n,", &rest) : NULL; valid && word;
-         word = strtok_r(NULL, " \t\r\n,", &rest))
-        valid = count < 4 && parse_integer(word, &values[count++]);
+    char *text = xml_text(xml, tag);
+    const bool valid = text && parse_four(text, " \t\r\n,", values);
     free(text);
-    return (valid && count == 4) || fail("<%s> must hold four integers", tag);
+    return valid || fail("<%s> must hold four integers", tag);
 }
 
 static bool parse_file(struct field *field, const char *xml)
@@ -173,7 +169,7 @@ static int named_colors(const char *xml)
 }
 
 /* What ILDG's record and ETMC's share. It must agree with the private record, if there is one. */
-static bool parse_extents(struct field *field, const char *xml)
+static bool parse_sizes(struct field *field, const char *xml)
 {
     static const char *const tags[] = {"lx", "ly", "lz", "lt"};
     int64_t dims[4], bits = 0;
@@ -210,7 +206,7 @@ static void describe_links(struct field *field, int colors)
 
 static bool parse_ildg(struct field *field, const char *xml)
 {
-    if (!parse_extents(field, xml))
+    if (!parse_sizes(field, xml))
         return false;
     if (field->reals > 0 && !field_has_four_matrices(field) && !xml_find(xml, "rows"))
         return true;
@@ -224,7 +220,7 @@ static bool parse_ildg(struct field *field, const char *xml)
 
 static bool parse_etmc(struct field *field, const char *xml)
 {
-    if (!parse_extents(field, xml))
+    if (!parse_sizes(field, xml))
         return false;
     if (field->reals > 0)
         return true;

@@ -145,6 +145,10 @@ static bool describe(struct reader *reader, struct field *field)
     if (!scidac_describe(field, &reader->storage, &state->descriptors, &state->lime,
                          &reader->options))
         return false;
+    reader->may_lack_check = field->links && !state->checksum_promised;
+    reader->rewritten_as = xml[DESCRIPTOR_ETMC] || xml[DESCRIPTOR_ETMC_SOURCE] ? NULL
+                           : is(state, RECORD_SCIDAC_DATA) && !field->links ? format_named("scidac")
+                                                                            : &default_format;
     field->file_serial = state->file_serial;
     if (state->user_file) {
         const size_t bytes = (size_t)state->user_file_length + 1;

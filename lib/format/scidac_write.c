@@ -117,7 +117,9 @@ static bool put_ildg_records(struct writer *writer, const struct field *field)
         append(&xml, "<rows>%d</rows>", field->colors - 1);
     append(&xml, "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></ildgFormat>", field->dims[0],
            field->dims[1], field->dims[2], field->dims[3]);
-    const char *lfn = writer->lfn ? writer->lfn : field->lfn ? field->lfn : "lfn://unregistered";
+    const char *lfn = writer->options.lfn ? writer->options.lfn
+                      : field->lfn        ? field->lfn
+                                          : "lfn://unregistered";
     return put_text(writer->state, RECORD_ILDG_FORMAT, LIME_INSIDE, xml) &&
            put_text(writer->state, RECORD_LFN, LIME_INSIDE, copy_of(lfn));
 }

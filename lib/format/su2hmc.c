@@ -25,7 +25,7 @@ static bool recognise(struct reader *reader)
     if (!input_peek(&reader->input, WORD_BYTES + SITE_BYTES_STORED, &found) ||
         found < WORD_BYTES + SITE_BYTES_STORED)
         return false;
-    if (reader->options.format >= INPUT_SU2HMC)
+    if (reader->options.format)
         return true;
     for (size_t k = 0; k < SITE_BYTES_STORED / sizeof(double); k++) {
         const double size = fabs(stored_real(start + WORD_BYTES, k, ENCODING_DOUBLE, true));
@@ -57,15 +57,14 @@ static bool gather(const struct reader *reader, const struct chunk *chunk)
     const struct raw_reader *raw = reader->state;
     const int *dims = raw->dims;
     const int64_t field_sites = raw->sites;
+    const bool t_fastest = reader->format == format_named("su2hmc-2021");
     char *to = chunk->data;
     int x[4];
     site_coordinates(dims, chunk->first, x);
     for (int64_t site = chunk->first; site < chunk->first + chunk->count;
          site++, advance_site(dims, x)) {
         const int64_t stored =
-            reader->options.format == INPUT_SU2HMC_2021
-                ? (((int64_t)x[0] * dims[1] + x[1]) * dims[2] + x[2]) * dims[3] + x[3]
-                : site;
+            t_fastest ? (((int64_t)x[0] * dims[1] + x[1]) * dims[2] + x[2]) * dims[3] + x[3] : site;
         const char *from = raw->held + stored * ELEMENT_BYTES;
 #pragma GCC unroll 8
         for (int element = 0; element < ARRAYS; element++)
@@ -92,7 +91,9 @@ static bool read_header(struct reader *reader, struct field *field)
         return false;
     raw->gather = gather;
     const int32_t word = raw->leading_word = stored_integer(reader->input.ahead, 0, true);
-    reader->storage.little_endian = reader->storage.lacks_row = true;
+    reader->storage.little_endian = reader->storage.lacks_row = reader->may_lack_check = true;
+    if (is_fortran(raw)) /* that program cannot read what we write */
+        reader->rewritten_as = NULL;
     if (!is_fortran(raw) && (word < 1 || raw->sites % word != 0))
         return fail("it does not fit --lattice %s: su2hmc's first word, %" PRId32
                     ", is neither the record's length nor a number of ranks",

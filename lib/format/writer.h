@@ -1,14 +1,23 @@
 /* The fields of one output. For each field:
  *
- *     writer_begin, writer_digest and writer_put for each chunk, writer_end, [writer_put_trailer]
+ *     writer_adapt, writer_begin, writer_digest and writer_put for each chunk, writer_approve,
+ *     writer_end, [writer_put_trailer]
  */
 #ifndef LIB_FORMAT_WRITER_H
 #define LIB_FORMAT_WRITER_H
 
 #include "lib/format/format.h"
 
-/* NULL or "-" is standard output. `lfn` may be NULL. */
-MUST_CHECK bool writer_open(struct writer *writer, const char *path, const char *lfn);
+/* NULL or "-" is standard output. */
+MUST_CHECK bool writer_open(struct writer *writer, const char *path,
+                            const struct write_options *options);
+
+/* Gives the field the precision that the options ask for or the format needs, and adds the options
+ * to the tool's step, which must be in the history by now. */
+void writer_adapt(const struct write_options *options, struct field *field);
+
+/* Whether the format can hold a field like this, adapted or not: to be asked before long work. */
+MUST_CHECK bool writer_can_hold(const struct write_options *options, const struct field *field);
 
 /* Also rids the field of the metadata that its `change` has made false. */
 MUST_CHECK bool writer_begin(struct writer *writer, struct field *field);
@@ -16,9 +25,15 @@ MUST_CHECK bool writer_begin(struct writer *writer, struct field *field);
 void writer_digest(struct writer *writer, struct chunk *chunk);
 MUST_CHECK bool writer_put(struct writer *writer, const struct chunk *chunk);
 
-/* In place of the chunks, for a LIME file that is being made: others write the payload at
- * `*offset`, and set `storage.sum`. */
+/* The file that is being made, if it takes a payload as whole sites in natural order, or NULL. */
+const char *writer_payload_path(const struct writer *writer);
+
+/* In place of the chunks, for such a file: others write the payload at `*offset`, and set
+ * `storage.sum`. */
 MUST_CHECK bool writer_leave_gap(struct writer *writer, int64_t *offset);
+
+/* Fails if the payload has shown that the format would lose something. */
+MUST_CHECK bool writer_approve(const struct writer *writer);
 
 MUST_CHECK bool writer_end(struct writer *writer);
 MUST_CHECK bool writer_put_trailer(struct writer *writer, struct records *trailer);

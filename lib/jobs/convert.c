@@ -10,7 +10,7 @@ static bool convert_field(void *context, struct stream_field *current)
     return filter_site_map(context, current, convert_op(), &map) && site_map_run(&map);
 }
 
-bool convert_precision(const struct settings *settings)
+bool convert_fields(const struct settings *settings)
 {
     return filter_run(&(struct filter){.settings = settings,
                                        .writes_fields = true,

@@ -1,9 +1,9 @@
-/* Writes every field again in the precision of --to. */
+/* Writes every field again, in the precision and the format that the settings ask for. */
 #ifndef LIB_JOBS_CONVERT_H
 #define LIB_JOBS_CONVERT_H
 
 #include "lib/stream/settings.h"
 
-MUST_CHECK bool convert_precision(const struct settings *settings);
+MUST_CHECK bool convert_fields(const struct settings *settings);
 
 #endif

@@ -8,7 +8,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 struct sampler {
     const struct settings *settings;
@@ -82,29 +81,29 @@ static bool write_sample(struct sampler *sampler, struct writer *writer)
     return written;
 }
 
-static char *own_path(const struct chain *chain, int updates)
+static char *own_path(const struct settings *settings, int updates)
 {
-    return formatted("%s/cfg_%06d.ildg", chain->directory, updates);
+    const struct format *format = settings->write.format ? settings->write.format : &default_format;
+    return formatted("%s/cfg_%06d.%s", settings->out_dir, updates, format->name);
 }
 
-/* The names are ours, so the user cannot have meant to replace another chain's files. */
-static bool prepare_directory(const struct chain *chain)
+static bool can_write_chain(const struct settings *settings, const struct chain *chain)
 {
-    bool vacant = true;
-    for (int i = 0; vacant && i < chain->count; i++) {
-        char *path = own_path(chain, chain->thermalise + i * chain->separation);
-        vacant = access(path, F_OK) != 0 ||
-                 fail("%s exists, and is not replaced; remove it, or name another --out-dir", path);
+    const struct field field = field_of_matrices(chain->dims, chain->colors, true);
+    bool possible = writer_can_hold(&settings->write, &field);
+    for (int i = 0; possible && settings->out_dir && i < chain->count; i++) {
+        char *path = own_path(settings, chain->thermalise + i * chain->separation);
+        possible = output_may_replace(path, settings->write.replaces);
         free(path);
     }
-    return vacant && make_directory(chain->directory);
+    return possible;
 }
 
 static bool write_own_file(struct sampler *sampler)
 {
-    char *path = own_path(sampler->chain, sampler->updates);
+    char *path = own_path(sampler->settings, sampler->updates);
     struct writer writer;
-    const bool written = writer_open(&writer, path, sampler->settings->lfn) &&
+    const bool written = writer_open(&writer, path, &sampler->settings->write) &&
                          writer_close(&writer, write_sample(sampler, &writer));
     free(path);
     return written;
@@ -132,13 +131,14 @@ bool heatbath_run(const struct settings *settings, const struct chain *chain)
 {
     struct sampler sampler = {.settings = settings, .chain = chain};
     struct writer stream = {0};
-    bool running = chain->directory ? prepare_directory(chain)
-                                    : writer_open(&stream, settings->output, settings->lfn);
-    running = running && start_chain(&sampler);
+    bool running =
+        can_write_chain(settings, chain) &&
+        (settings->out_dir || writer_open(&stream, settings->output, &settings->write)) &&
+        start_chain(&sampler);
     progress_begin("updating");
     for (int i = 0; running && i < chain->count; i++)
         running = advance(&sampler, i == 0 ? chain->thermalise : chain->separation) &&
-                  (chain->directory ? write_own_file(&sampler) : write_sample(&sampler, &stream));
+                  (settings->out_dir ? write_own_file(&sampler) : write_sample(&sampler, &stream));
     progress_end();
     lattice_close(&sampler.lattice);
     return writer_close(&stream, running);

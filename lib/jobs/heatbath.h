@@ -15,7 +15,6 @@ struct chain {
     enum start start;
     int thermalise, separation, overrelax; /* -1 for one that suits beta */
     int count;
-    const char *directory; /* for one file per configuration, or NULL */
 };
 
 void chain_fill_defaults(struct chain *chain);

@@ -7,26 +7,17 @@
 #include <string.h>
 
 /* A pipe is read to its end: its writer must not be cut off, and its failure must reach us. */
-static bool take_sizes(const struct settings *settings, struct noise_request *request)
+static bool take_sizes(void *context, const struct reader *reader, const struct field *field,
+                       bool whole)
 {
-    struct reader reader;
-    enum next next = reader_open(&reader, request->like, second_input_options(settings))
-                         ? NEXT_FOUND
-                         : NEXT_FAILED;
-    for (bool first = true; next == NEXT_FOUND; first = false) {
-        struct field field;
-        next = reader_next(&reader, &field);
-        if (next == NEXT_FOUND && first)
-            memcpy(request->dims, field.dims, sizeof field.dims);
-        /* Momenta in another group would be of no use. */
-        if (first && request->field >= FIELD_MOMENTUM && request->colors == 0 && field.colors == 2)
-            request->colors = 2;
-        if (next == NEXT_FOUND && !reader_finish(&reader, &field))
-            next = NEXT_FAILED;
-        field_free(&field);
-    }
-    reader_close(&reader);
-    return next == NEXT_END;
+    struct noise_request *request = context;
+    if (!whole || reader->fields_read > 0)
+        return true;
+    memcpy(request->dims, field->dims, sizeof field->dims);
+    /* Momenta in another group would be of no use. */
+    if (request->field >= FIELD_MOMENTUM && request->colors == 0 && field->colors == 2)
+        request->colors = 2;
+    return true;
 }
 
 static struct field field_for(const struct noise_request *request, int index)
@@ -64,7 +55,7 @@ static struct site_op op_for(const struct noise_request *request, int index)
 
 bool noise_run(const struct settings *settings, struct noise_request request)
 {
-    if (request.like && !take_sizes(settings, &request))
+    if (request.like && !read_headers(request.like, settings->read, take_sizes, &request))
         return false;
     if (request.colors == 0)
         request.colors = request.field == FIELD_GORKOV ? 2 : 3;
@@ -74,12 +65,12 @@ bool noise_run(const struct settings *settings, struct noise_request request)
         request.width = 1;
     const struct backend *device = device_for(&settings->resources);
     struct writer writer;
-    if (!device || !writer_open(&writer, settings->output, settings->lfn))
+    if (!device || !writer_open(&writer, settings->output, &settings->write))
         return false;
     bool written = true;
     for (int index = request.first; written && index < request.first + request.count; index++) {
         struct field field = field_for(&request, index);
-        apply_precision(settings, &field);
+        writer_adapt(&settings->write, &field);
         struct site_map map = {.settings = settings,
                                .device = device,
                                .field = &field,

@@ -192,7 +192,7 @@ static bool write_sums(void *context, struct writer *out, bool is_last)
         add_waiting(oprod);
     bool written = true;
     record_step(oprod);
-    apply_precision(oprod->settings, field);
+    writer_adapt(&oprod->settings->write, field);
     for (int s = 0; written && s < 2; s++) {
         char *xml =
             formatted(XML_DECLARATION "<qcdOprod><hops>%d</hops></qcdOprod>", hops_of_sum[s]);

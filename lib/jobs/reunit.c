@@ -90,7 +90,7 @@ static bool check_field(void *context, struct stream_field *current)
 
 bool check_unitarity(const struct settings *settings, double tolerance)
 {
-    struct checking checking = {settings, output_open(NULL), .asked = tolerance};
+    struct checking checking = {settings, output_open_text(NULL), .asked = tolerance};
     if (!checking.output)
         return false;
     const bool unitary = filter_run(&(struct filter){

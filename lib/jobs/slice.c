@@ -55,6 +55,16 @@ static void record_step(const struct slice_request *request, int64_t index, stru
                        choice_name(PARITY_NAMES, request->parity).text);
 }
 
+static bool verify_only(const struct settings *settings, struct stream_field *current)
+{
+    struct site_map map;
+    current->out = NULL;
+    if (!filter_site_map(settings, current, convert_op(), &map))
+        return false;
+    map.copies = true;
+    return site_map_run(&map);
+}
+
 static bool slice_field(void *context, struct stream_field *current)
 {
     struct slicing *slicing = context;
@@ -63,7 +73,7 @@ static bool slice_field(void *context, struct stream_field *current)
     const int64_t index = slicing->seen++;
     current->skipped = request->fields.text && !indices_have(&request->fields, index);
     if (current->skipped)
-        return true;
+        return verify_only(slicing->settings, current);
     record_step(request, index, field);
     struct site_map map;
     if (!filter_site_map(slicing->settings, current, convert_op(), &map) ||

@@ -8,7 +8,7 @@ struct updating {
     struct reader momenta;
     struct field momentum;
     double step;
-    bool out_of_step; /* an input failed, so the pairing is lost */
+    int64_t taken; /* how many momenta */
 };
 
 /* The momenta are finished with only now, since on a pipe that waits for what follows them. */
@@ -17,6 +17,7 @@ static enum next next_momentum(struct updating *updating)
     if (updating->momentum.sites > 0 && !reader_finish(&updating->momenta, &updating->momentum))
         return NEXT_FAILED;
     field_free(&updating->momentum);
+    updating->taken++;
     return reader_next(&updating->momenta, &updating->momentum);
 }
 
@@ -25,11 +26,13 @@ static bool update_field(void *context, struct stream_field *current)
     struct updating *updating = context;
     struct field *field = &current->field, *momentum = &updating->momentum;
     const char *momenta = updating->momenta.input.name;
-    if (updating->out_of_step)
+    if (current->place_unsure)
         return fail("not updated: after the failure above, its momenta are not known");
     if (!require_four_matrices(field, "a gauge field"))
         return false;
-    const enum next next = next_momentum(updating);
+    enum next next = NEXT_FOUND;
+    while (next == NEXT_FOUND && updating->taken <= current->place)
+        next = next_momentum(updating);
     if (next != NEXT_FOUND)
         return next == NEXT_END && fail("%s has no momenta left for it", momenta);
     if (!require_four_matrices(momentum, "a field of momenta"))
@@ -49,14 +52,8 @@ static bool update_field(void *context, struct stream_field *current)
     if (!filter_site_map(updating->settings, current,
                          update_op((struct update_args){updating->step}), &map))
         return false;
-    map.with = field_input_of(&updating->momenta, momentum);
+    map.in[1] = field_input_of(&updating->momenta, momentum);
     return site_map_run(&map);
-}
-
-static void lose_step(void *context, const char *name)
-{
-    (void)name;
-    ((struct updating *)context)->out_of_step = true;
 }
 
 static bool check_none_left(void *context, struct writer *out, bool is_last)
@@ -77,7 +74,7 @@ bool update_links(const struct settings *settings, const char *momenta, double s
                                                      .writes_fields = true,
                                                      .context = &updating,
                                                      .process = update_field,
-                                                     .on_failure = lose_step,
+
                                                      .conclude = check_none_left});
     field_free(&updating.momentum);
     reader_close(&updating.momenta);

@@ -9,13 +9,9 @@
 /* The file that holds the payload as whole sites in natural order, or NULL. */
 static const char *path_of(const struct move *move)
 {
-    const struct reader *reader = move->in.reader;
     if (move->out)
-        return move->out->format == &scidac_writer ? move->out->output->temporary : NULL;
-    return reader && reader->format == &scidac_reader && !reader->storage.lacks_row &&
-                   reader->input.size >= 0 && strcmp(reader->path, "-") != 0
-               ? reader->path
-               : NULL;
+        return writer_payload_path(move->out);
+    return move->in.reader ? reader_payload_path(move->in.reader) : NULL;
 }
 
 /* A folder on one node's own disk, or a name such as /dev/stdin, is not the same everywhere. MPI-IO

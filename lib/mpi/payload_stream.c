@@ -92,7 +92,7 @@ static bool map_on_rank_0(struct dealing *dealing)
     struct site_map map = {.settings = &in_order,
                            .device = in_order.resources.cpu,
                            .field = move->field,
-                           .in = move->in,
+                           .in = {move->in},
                            .out = move->out,
                            .work = deal_chunk,
                            .approve = approve_boxes,

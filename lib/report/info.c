@@ -1,7 +1,6 @@
 #include "lib/report/info.h"
 
 #include "kernels/ops/convert.h"
-#include "lib/format/metadata.h"
 #include "lib/report/facts.h"
 #include "lib/stream/filter.h"
 
@@ -67,9 +66,13 @@ static void add_provenance(struct facts *facts, const struct stream_field *curre
 {
     const struct field *field = &current->field;
     const struct history *history = &field->history;
-    int64_t number = history->number;
-    if (metadata_number(field, &number) || history->has_number)
-        facts_add_integer(facts, "cfg", number);
+    if (history->named.known || history->has_number)
+        facts_add_integer(facts, "cfg",
+                          history->named.known ? history->named.value : history->number);
+    if (history->named.known)
+        facts_add_text(facts, "cfg_from", "name");
+    if (history->named.known && history->has_number)
+        facts_add_integer(facts, "stored_cfg", history->number);
     if (field->lfn)
         facts_add_text(facts, "lfn", field->lfn);
     if (history->flow.action[0]) {
@@ -176,7 +179,7 @@ bool info_run(const struct settings *settings, const struct info_request *reques
 {
     struct settings with_cksum = *settings;
     with_cksum.read.wants_cksum = true;
-    struct info info = {.settings = settings, .request = request, .output = output_open(NULL)};
+    struct info info = {.settings = settings, .request = request, .output = output_open_text(NULL)};
     if (!info.output)
         return false;
     const struct filter filter = {.settings = &with_cksum,
@@ -187,6 +190,6 @@ bool info_run(const struct settings *settings, const struct info_request *reques
     const bool sound = filter_run(&filter);
     if (!info.output_failed)
         return output_commit(info.output) && sound;
-    output_abandon(info.output, NULL);
+    output_abandon(info.output);
     return fail_with(&info.output_failure);
 }

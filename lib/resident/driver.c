@@ -82,7 +82,13 @@ static bool load(void *context, struct stream_field *current, bool *overlap)
 {
     struct driver *driver = context;
     struct loaded *loaded = current->loaded = must(calloc(1, sizeof *loaded));
-    if (!require_four_matrices(&current->field, "a gauge field") || !find_room(driver, current))
+    const struct operation *operation = driver->operation;
+    if (!require_four_matrices(&current->field, "a gauge field"))
+        return false;
+    current->field.links = true;
+    if ((operation->writes_fields &&
+         !writer_can_hold(&operation->settings->write, &current->field)) ||
+        !find_room(driver, current))
         return false;
     *overlap = overlaps(&driver->lattice);
     loaded->links = &driver->links[driver->turn];
@@ -104,8 +110,8 @@ static bool process(void *context, struct stream_field *current)
     struct driver *driver = context;
     const struct operation *operation = driver->operation;
     const struct loaded *loaded = current->loaded;
-    struct gauge_field gauge = {&driver->lattice, driver->fields, loaded->open_boundary,
-                                          current, operation->settings};
+    struct gauge_field gauge = {&driver->lattice, driver->fields, loaded->open_boundary, current,
+                                operation->settings};
     driver->fields[LINKS] = *loaded->links;
     const bool done = operation->operate(operation->context, &gauge);
     /* The reading thread has launches of its own, and gets this memory next. */
@@ -116,24 +122,21 @@ static bool process(void *context, struct stream_field *current)
 
 bool operate_on_inputs(const struct operation *operation)
 {
-    static struct driver driver; /* after a failure the reading thread may still use it */
-    static struct operation own;
-    own = *operation;
-    driver = (struct driver){.operation = &own};
-    return filter_run(&(struct filter){.settings = operation->settings,
-                                       .writes_fields = operation->writes_fields,
-                                       .context = &driver,
-                                       .process = process,
-                                       .load = load,
-                                       .unload = unload});
+    struct driver driver = {.operation = operation};
+    const bool done = filter_run(&(struct filter){.settings = operation->settings,
+                                                  .writes_fields = operation->writes_fields,
+                                                  .context = &driver,
+                                                  .process = process,
+                                                  .load = load,
+                                                  .unload = unload});
+    lattice_close(&driver.lattice);
+    return done;
 }
 
 bool write_gauge_field(const struct gauge_field *gauge)
 {
     struct stream_field *stream = gauge->stream;
-    stream->field.links = true;
     stream->field.change = CHANGED_VALUES;
-    return !stream->out ||
-           write_resident(gauge->lattice, gauge->settings,
-                          gauge->fields[LINKS], &stream->field, stream->out);
+    return !stream->out || write_resident(gauge->lattice, gauge->settings, gauge->fields[LINKS],
+                                          &stream->field, stream->out);
 }

@@ -48,7 +48,7 @@ bool lattice_move(struct lattice *lattice, struct move *move)
     struct site_map map = {.settings = move->settings,
                            .device = lattice->device,
                            .field = move->field,
-                           .in = move->in,
+                           .in = {move->in},
                            .out = move->out,
                            .work = work_on_chunk,
                            .scratch_reals = move->field->reals,
@@ -81,6 +81,6 @@ bool write_resident(struct lattice *lattice, const struct settings *settings,
     if (resident.element == ELEMENT_GROUP)
         move.op = complete_op(
             (struct completion_args){.polish = lattice->plan.arithmetic == ARITHMETIC_SINGLE});
-    apply_precision(settings, field);
+    writer_adapt(&settings->write, field);
     return lattice_move(lattice, &move);
 }

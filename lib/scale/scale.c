@@ -22,7 +22,7 @@ bool scale_prints_report(const struct scale_request *request)
 static bool finish(struct output *output, bool written)
 {
     if (output && !written)
-        output_abandon(output, NULL);
+        output_abandon(output);
     return written && output_commit(output);
 }
 
@@ -94,7 +94,7 @@ static bool run_analysis(struct ensemble *ensemble, const struct scale_request *
     if (done)
         add_warnings(&analysis);
     if (done && scale_prints_report(request))
-        done = deliver(output_open(NULL), report_of(&analysis, names, request->json));
+        done = deliver(output_open_text(NULL), report_of(&analysis, names, request->json));
     if (plot)
         done = deliver(plot, done ? plot_of(&analysis, names) : NULL);
     for (int i = 0; done && i < analysis.warning_count; i++)

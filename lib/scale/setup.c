@@ -36,19 +36,6 @@ static struct short_text value_of(const char *line, const char *key, const char 
     return value;
 }
 
-static bool parse_dims(int dims[4], const char *text)
-{
-    for (int mu = 0; mu < 4; mu++) {
-        char *end = NULL;
-        const long extent = strtol(text, &end, 10);
-        if (extent < 1 || extent > EXTENT_LIMIT || *end != (mu < 3 ? 'x' : '\0'))
-            return false;
-        dims[mu] = (int)extent;
-        text = end + 1;
-    }
-    return true;
-}
-
 static bool parse_between(int *value, const char *text, int least, int most)
 {
     int64_t wide = 0;
@@ -69,7 +56,7 @@ bool setup_parse(struct setup *setup, const char *line)
     snprintf(setup->action.text, sizeof setup->action.text, "%.20s",
              value_of(line, "action", "wilson").text);
     double anisotropy = 0;
-    if (!parse_dims(setup->dims, value_of(line, "lattice", "").text))
+    if (!parse_extents(value_of(line, "lattice", "").text, setup->dims))
         return fail_value("lattice");
     if (!parse_between(&setup->colors, value_of(line, "colors", "").text, 2, COLOR_LIMIT))
         return fail_value("colors");

@@ -1,7 +1,7 @@
 #include "lib/stream/any_colors.h"
 
 #include "lib/base/determinant.h"
-#include "lib/format/field.h"
+#include "lib/format/storage.h"
 
 #include <complex.h>
 #include <math.h>
@@ -76,4 +76,21 @@ void statistics_any_colors(const struct site_job *job, struct link_stats_args sl
             for (int nu = 0; nu < mu; nu++)
                 values[STATS_PLAQUETTES] += plaquette(job, slices, site, mu, nu);
         }
+}
+
+void distances_any_colors(const struct site_job *job)
+{
+    const size_t elements = (size_t)job->colors * (size_t)job->colors;
+    double complex u[COLOR_LIMIT * COLOR_LIMIT];
+    for (size_t link = 0; link < 4 * (size_t)job->count; link++) {
+        for (size_t k = 0; k < 2 * elements; k++)
+            ((double *)u)[k] =
+                stored_real(job->in[0].data, 2 * link * elements + k, job->in[0].encoding, false);
+        double values[STATS_VALUES] = {0};
+        add_link(values, u, job->colors);
+        ((double *)job->out.data)[link] = values[STATS_DISTANCE];
+        job->verdicts[link] = values[STATS_NORM] == 0        ? VERDICT_ZERO
+                              : isfinite(values[STATS_NORM]) ? VERDICT_GOOD
+                                                             : VERDICT_NOT_FINITE;
+    }
 }

@@ -42,20 +42,6 @@ void faults_add(struct faults *total, const struct faults *part)
     total->boundary_zeros += part->boundary_zeros;
 }
 
-struct short_text site_name(const struct field *field, int64_t site)
-{
-    int x[4];
-    for (int d = 0; d < 4; d++) {
-        const bool box = field->coverage == COVERS_BOX;
-        const int extent = box ? field->upper[d] - field->lower[d] + 1 : field->dims[d];
-        x[d] = field->lower[d] + (int)(site % extent);
-        site /= extent;
-    }
-    struct short_text name;
-    snprintf(name.text, sizeof name.text, "site (%d,%d,%d,%d)", x[0], x[1], x[2], x[3]);
-    return name;
-}
-
 static const char *const reasons[] = {
     [VERDICT_ZERO] = "is zero, and not as part of an open boundary",
     [VERDICT_NOT_FINITE_SITE] = "holds a NaN or an infinity",
@@ -75,15 +61,20 @@ static const char *const reasons[] = {
     [VERDICT_HUGE_EXPONENT] = "has step times momentum above 1e8",
 };
 
+bool faults_settle(const struct field *field, struct faults *faults)
+{
+    const struct faults zeros = {.count = faults->boundary_zeros,
+                                 .first = faults->first_boundary_zero,
+                                 .verdict = VERDICT_ZERO};
+    if (zeros.count > 0 && zeros.count == slice_sites(field))
+        return true;
+    faults_add(faults, &zeros);
+    return false;
+}
+
 bool faults_check(const struct field *field, struct faults faults, bool *open_boundary)
 {
-    *open_boundary = faults.boundary_zeros > 0 && faults.boundary_zeros == slice_sites(field);
-    if (!*open_boundary) {
-        const struct faults zeros = {.count = faults.boundary_zeros,
-                                     .first = faults.first_boundary_zero,
-                                     .verdict = VERDICT_ZERO};
-        faults_add(&faults, &zeros);
-    }
+    *open_boundary = faults_settle(field, &faults);
     if (faults.count == 0)
         return true;
     const bool of_site =

@@ -17,10 +17,11 @@ struct faults faults_among(const struct field *field, const uint8_t *verdicts, i
 
 void faults_add(struct faults *total, const struct faults *part);
 
-/* Once the whole field has been seen: fails if there is any fault. */
-MUST_CHECK bool faults_check(const struct field *field, struct faults faults, bool *open_boundary);
+/* Once the whole field has been seen: whether it has an open boundary. If not, its zeros there
+ * become faults. */
+bool faults_settle(const struct field *field, struct faults *faults);
 
-/* "site (x,y,z,t)" for the field's stored site number. */
-struct short_text site_name(const struct field *field, int64_t site);
+/* Settles them, and fails if there is any. */
+MUST_CHECK bool faults_check(const struct field *field, struct faults faults, bool *open_boundary);
 
 #endif

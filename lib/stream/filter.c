@@ -3,13 +3,13 @@
 #include "lib/stream/filter.h"
 
 #include "lib/base/progress.h"
-#include "lib/format/metadata.h"
 
 #include <omp.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
 
 enum event_kind { EVENT_FIELD, EVENT_TRAILER, EVENT_INPUT_DONE, EVENT_INPUT_FAILED, EVENT_END };
 
@@ -24,10 +24,15 @@ struct event {
 
 struct filter_state {
     const struct filter *filter;
+    struct read_options read;
+    struct numbering numbering;
     int64_t places;
+    bool places_unsure;
 
     struct writer writer;
-    bool skipping_trailer, stopped;
+    bool skipping_trailer;
+    _Atomic bool stopped;
+    struct failure cause; /* of that */
     int failed_input, failures;
     int *failed_inputs;
 
@@ -47,7 +52,7 @@ static bool open_in_out_dir(struct filter_state *state, int input)
 {
     const struct settings *settings = state->filter->settings;
     char *path = path_in_out_dir(settings, settings->inputs[input]);
-    const bool opened = writer_open(&state->writer, path, settings->lfn);
+    const bool opened = writer_open(&state->writer, path, &settings->write);
     free(path);
     return opened;
 }
@@ -94,6 +99,7 @@ static void handle_failure(struct filter_state *state, int input)
 {
     const struct filter *filter = state->filter;
     state->failed_input = input;
+    state->cause = last_failure();
     state->stopped = !filter->keeps_going && !filter->settings->out_dir;
     if (state->stopped)
         return;
@@ -136,7 +142,7 @@ static void drop_field(struct filter_state *state, struct stream_field *current)
 /* False once the event's input has failed. */
 static bool consume(struct filter_state *state, struct event *event)
 {
-    if (event->input != state->failed_input && !handle_event(state, event)) {
+    if (!state->stopped && event->input != state->failed_input && !handle_event(state, event)) {
         handle_failure(state, event->input);
         if (event->kind == EVENT_FIELD && event->current->only_this_failed)
             state->failed_input = -1;
@@ -171,7 +177,7 @@ void filter_await_earlier(const struct stream_field *current)
     await_loaded_below(current->state, 1);
 }
 
-/* NEXT_END also when the writing side has given the input up. */
+/* NEXT_FAILED also when the writing side has given the input up. */
 static enum next read_field(struct filter_state *state, struct reader *reader, int input)
 {
     const struct filter *filter = state->filter;
@@ -180,18 +186,22 @@ static enum next read_field(struct filter_state *state, struct reader *reader, i
     current->in = field_input_of(reader, &current->field);
     current->name = reader->input.name;
     current->place = state->places;
+    current->place_unsure = state->places_unsure;
+    if (next == NEXT_FOUND)
+        current->number = number_field(&state->numbering, input, &current->field, current->place);
     current->inputs_left = filter->settings->input_count - 1 - input;
     current->state = state;
     state->places += next == NEXT_FOUND;
 
     if (next == NEXT_FOUND && filter->load) {
         await_loaded_below(state, state->overlap ? 2 : 1);
-        if (!filter->load(filter->context, current, &state->overlap) && !reader_fail(reader))
+        if (state->stopped ||
+            (!filter->load(filter->context, current, &state->overlap) && !reader_fail(reader)))
             next = NEXT_FAILED;
     }
     const bool handed_over = next == NEXT_FOUND && filter->load;
     if (next == NEXT_FOUND && !post(state, (struct event){EVENT_FIELD, input, .current = current}))
-        next = NEXT_END;
+        next = NEXT_FAILED;
     if (!handed_over)
         drop_field(state, current);
     if (next != NEXT_FOUND)
@@ -204,55 +214,55 @@ static enum next read_field(struct filter_state *state, struct reader *reader, i
         return NEXT_FAILED;
     const struct event trailer = {EVENT_TRAILER, input, .trailer = reader->trailer};
     reader->trailer = (struct records){0};
-    return post(state, trailer) ? NEXT_FOUND : NEXT_END;
+    return post(state, trailer) ? NEXT_FOUND : NEXT_FAILED;
 }
 
-/* -1 if it has none, or cannot be read twice. */
-static int64_t first_number(const struct settings *settings, const char *path)
+static bool count_field(void *places, const struct reader *reader, const struct field *field,
+                        bool whole)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode))
-        return -1;
+    (void)reader, (void)field;
+    *(int64_t *)places += whole;
+    return true;
+}
+
+/* An input whose output is there already fails before any work, but its fields keep their places.
+ */
+static bool has_vacant_output(struct filter_state *state, const char *input)
+{
+    const struct settings *settings = state->filter->settings;
+    char *path = settings->out_dir ? path_in_out_dir(settings, input) : NULL;
+    const bool vacant = !path || output_may_replace(path, settings->write.replaces);
+    free(path);
+    if (vacant)
+        return true;
+    const struct failure cause = last_failure();
+    state->places_unsure |= !read_headers(input, state->read, count_field, &state->places);
+    return fail_with(&cause);
+}
+
+static bool read_input(struct filter_state *state, int input)
+{
+    const char *path = state->filter->settings->inputs[input];
+    if (!has_vacant_output(state, path))
+        return false;
     struct reader reader;
-    struct field field = {0};
-    int64_t number = 0;
-    const bool found = reader_open(&reader, path, second_input_options(settings)) &&
-                       reader_next(&reader, &field) == NEXT_FOUND &&
-                       metadata_number(&field, &number);
-    field_free(&field);
+    enum next next = reader_open(&reader, path, state->read) ? NEXT_FOUND : NEXT_FAILED;
+    while (next == NEXT_FOUND)
+        next = read_field(state, &reader, input);
     reader_close(&reader);
-    return found ? number : -1;
-}
-
-/* Some programs store 0 or 1 in every file that they write. */
-static bool numbers_are_placeholders(const struct settings *settings)
-{
-    const int64_t number =
-        settings->input_count > 1 ? first_number(settings, settings->inputs[0]) : -1;
-    return (number == 0 || number == 1) && number == first_number(settings, settings->inputs[1]);
+    state->places_unsure |= next == NEXT_FAILED;
+    return next == NEXT_END;
 }
 
 static void read_inputs(struct filter_state *state)
 {
     const struct filter *filter = state->filter;
-    struct read_options options = filter->settings->read;
-    options.lists_records_only = !filter->writes_fields;
-    if (options.number_source == NUMBER_AUTO && numbers_are_placeholders(filter->settings))
-        options.number_source = NUMBER_FROM_NAME;
     const bool keeps_going = filter->keeps_going || filter->settings->out_dir;
-    for (int input = 0; input < filter->settings->input_count; input++) {
-        struct reader reader;
-        enum next next = reader_open(&reader, filter->settings->inputs[input], options)
-                             ? NEXT_FOUND
-                             : NEXT_FAILED;
-        while (next == NEXT_FOUND)
-            next = read_field(state, &reader, input);
-        reader_close(&reader);
-        const bool sound = next == NEXT_END;
-        const bool handled =
-            post(state, (struct event){sound ? EVENT_INPUT_DONE : EVENT_INPUT_FAILED, input,
-                                       .failure = last_failure()});
-        if (!keeps_going && !(sound && handled))
+    for (int input = 0; input < filter->settings->input_count && !state->stopped; input++) {
+        const bool sound = read_input(state, input);
+        post(state, (struct event){sound ? EVENT_INPUT_DONE : EVENT_INPUT_FAILED, input,
+                                   .failure = last_failure()});
+        if (!keeps_going && !sound)
             break;
     }
     post(state, (struct event){.kind = EVENT_END});
@@ -281,18 +291,18 @@ static struct event *take_event(struct filter_state *state)
     return event;
 }
 
-/* After a failure the reading thread is left behind, since it may be waiting on a pipe. */
-static void run_in_two_threads(struct filter_state *state)
+/* After a failure the reading thread is told to stop, since it may be waiting on a pipe, and what
+ * it has loaded is dropped. */
+static void handle_events(struct filter_state *state)
 {
-    pthread_t reading;
-    if (pthread_create(&reading, NULL, read_in_background, state) != 0)
-        must(NULL);
-    for (bool ended = false; !ended && !state->stopped;) {
+    for (bool ended = false; !ended;) {
         struct event *event = take_event(state);
         ended = event->kind == EVENT_END;
         if (!ended)
             consume(state, event);
-        if (event->kind == EVENT_FIELD && !state->stopped) {
+        if (state->stopped)
+            eventfd_write(state->read.stop_fd, 1);
+        if (event->kind == EVENT_FIELD) {
             drop_field(state, event->current);
             pthread_mutex_lock(&state->lock);
             state->fields_loaded--;
@@ -301,43 +311,50 @@ static void run_in_two_threads(struct filter_state *state)
         }
         free(event);
     }
-    if (!state->stopped)
-        pthread_join(reading, NULL);
 }
 
-static bool prepare_output(struct filter_state *state)
+static void run_in_two_threads(struct filter_state *state)
 {
-    const struct settings *settings = state->filter->settings;
-    if (!state->filter->writes_fields)
-        return true;
-    return settings->out_dir ? make_directory(settings->out_dir)
-                             : writer_open(&state->writer, settings->output, settings->lfn);
+    pthread_t reading;
+    state->read.stop_fd = eventfd(0, EFD_CLOEXEC);
+    if (state->read.stop_fd >= 0 &&
+        pthread_create(&reading, NULL, read_in_background, state) == 0) {
+        handle_events(state);
+        pthread_join(reading, NULL);
+    } else {
+        state->stopped = true;
+        state->cause = (struct failure){"cannot start a thread to read the input", true};
+    }
+    close(state->read.stop_fd);
 }
 
 bool filter_run(const struct filter *filter)
 {
-    /* These may outlive this call, with the reading thread. */
-    static struct filter copy;
-    static struct filter_state state;
-    copy = *filter;
-    state = (struct filter_state){.filter = &copy,
-                                  .failed_input = -1,
-                                  .lock = PTHREAD_MUTEX_INITIALIZER,
-                                  .changed = PTHREAD_COND_INITIALIZER,
-                                  .queue_end = &state.queue};
-    if (!prepare_output(&state))
+    const struct settings *settings = filter->settings;
+    struct filter_state state = {.filter = filter,
+                                 .read = settings->read,
+                                 .failed_input = -1,
+                                 .lock = PTHREAD_MUTEX_INITIALIZER,
+                                 .changed = PTHREAD_COND_INITIALIZER,
+                                 .queue_end = &state.queue};
+    state.read.lists_records_only = !filter->writes_fields;
+    if (filter->writes_fields && !settings->out_dir &&
+        !writer_open(&state.writer, settings->output, &settings->write))
         return false;
-    state.failed_inputs = must(calloc((size_t)filter->settings->input_count + 1, sizeof(int)));
+    state.numbering =
+        numbering_open(settings->numbers, settings->inputs, settings->input_count, settings->read);
+    state.failed_inputs = must(calloc((size_t)settings->input_count + 1, sizeof(int)));
     if (filter->load)
         run_in_two_threads(&state);
     else
         read_inputs(&state);
+    numbering_close(&state.numbering);
 
-    bool succeeded = !state.stopped && state.failures == 0;
+    bool succeeded = state.stopped ? fail_with(&state.cause) : state.failures == 0;
     if (state.failures > 0)
         list_failures(&state);
     free(state.failed_inputs);
-    if (succeeded && filter->conclude && !filter->settings->out_dir)
+    if (succeeded && filter->conclude && !settings->out_dir)
         succeeded = filter->conclude(filter->context, &state.writer, true);
     return writer_close(&state.writer, succeeded);
 }
@@ -348,9 +365,10 @@ bool filter_site_map(const struct settings *settings, struct stream_field *curre
     *map = (struct site_map){.settings = settings,
                              .device = device_for(&settings->resources),
                              .field = &current->field,
-                             .in = current->in,
+                             .in = {current->in},
                              .out = current->out,
                              .job.op = op};
-    apply_precision(settings, &current->field);
+    if (current->out)
+        writer_adapt(&settings->write, &current->field);
     return map->device != NULL;
 }

@@ -14,6 +14,8 @@ struct stream_field {
     struct field_input in; /* only while the field is being read */
     const char *name;      /* of its input */
     int64_t place;         /* in the whole stream, from 0 */
+    bool place_unsure;     /* an earlier input failed before all its fields were counted */
+    struct cfg_number number;
     int inputs_left;       /* after this one */
     struct writer *out;    /* NULL if no field is written */
     bool skipped;          /* set by a tool that leaves the field out */
@@ -47,8 +49,8 @@ MUST_CHECK bool filter_run(const struct filter *filter);
 /* For `load`: waits until every earlier field has been unloaded. */
 void filter_await_earlier(const struct stream_field *current);
 
-/* The usual site map of a site-local tool: from the current field to the output, in the precision
- * asked for. Fails if the device cannot be had. */
+/* The usual site map of a site-local tool: from the current field to the output, as the options
+ * for that ask. Fails if the device cannot be had. */
 MUST_CHECK bool filter_site_map(const struct settings *settings, struct stream_field *current,
                                 struct site_op op, struct site_map *map);
 

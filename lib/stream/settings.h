@@ -4,34 +4,21 @@
 
 #include "lib/device/resources.h"
 #include "lib/format/format.h"
+#include "lib/stream/numbers.h"
 
 struct settings {
     char **inputs;
     int input_count;
     struct read_options read;
+    struct number_request numbers;
 
-    const char *output, *out_dir, *lfn; /* or NULL */
-    bool reads_output;                  /* through an option */
-    int to;                             /* an encoding, or -1 for the input's */
+    const char *output, *out_dir; /* or NULL */
+    bool writes_fields; /* not if another output has taken their place on standard output */
+    bool overwrite;
+    struct write_options write;
 
     struct resources resources;
 };
-
-/* Gives the field the precision of --to, and notes how much that changes it. The tool's step must
- * be in the history by now. */
-void apply_precision(const struct settings *settings, struct field *field);
-
-/* Usage errors for outputs that would harm something: a terminal, an input, or each other.
- * `texts` are the paths of tables and plots, with NULL for one that is not wanted. */
-void check_outputs(const struct settings *settings, bool writes_fields, const char *const texts[],
-                   int text_count);
-
-/* A usage error if several files would get the name of --lfn. */
-void check_lfn(const struct settings *settings, int files);
-
-/* A usage error if the option's file and an input are both standard input, or if --out-dir would
- * replace that file. */
-void check_second_input(const struct settings *settings, const char *option, const char *path);
 
 /* For an input whose records are not written. */
 static inline struct read_options second_input_options(const struct settings *settings)
@@ -42,6 +29,9 @@ static inline struct read_options second_input_options(const struct settings *se
 }
 
 /* Where --out-dir puts the output for this input. The caller frees it. */
-char *path_in_out_dir(const struct settings *settings, const char *input);
+static inline char *path_in_out_dir(const struct settings *settings, const char *input)
+{
+    return formatted("%s/%s", settings->out_dir, base_name(input));
+}
 
 #endif

@@ -1,8 +1,12 @@
 #include "lib/stream/site_map.h"
 
+#include "kernels/ops/convert.h"
+#include "kernels/ops/reunitarise.h"
 #include "lib/base/progress.h"
+#include "lib/stream/any_colors.h"
 #include "lib/stream/faults.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,16 +20,17 @@ enum {
     READING_THREADS = 8
 };
 
-enum area { AREA_IN, AREA_WITH, AREA_OUT, AREA_VERDICTS, AREA_STATISTICS, AREAS };
+/* A task's buffers: first the arrays of sites, which are the inputs and the output. */
+enum { INPUTS = SITE_INPUTS, OUT = INPUTS, ARRAYS, AREA_VERDICTS = ARRAYS, AREA_VALUES, AREAS };
 
 /* A chunk on its way through the site job. */
 struct task {
     void *areas[AREAS];
     double *scratch;
-    struct chunk in, with, out;
+    struct chunk chunks[ARRAYS];
     struct site_job job;
-    struct faults faults;
-    double totals[STATS_VALUES];
+    struct faults faults, off_group[INPUTS];
+    double totals[ARRAYS][STATS_VALUES];
     bool ready;
 };
 
@@ -47,7 +52,9 @@ struct ring {
     bool retiring, failed;
     struct failure failure;
 
-    struct faults faults;
+    struct statistics *stats[ARRAYS],
+        own_stats[ARRAYS]; /* NULL for an array that is not measured */
+    struct faults faults, off_group[INPUTS];
     struct chunk last;
 };
 
@@ -82,15 +89,27 @@ static bool keep_at_least(const struct backend *device, enum memory memory, size
     return kept[memory].block || fail_memory(device, "buffering", (double)bytes);
 }
 
-static struct site_array array_of(const struct field_input *in, void *data)
+static struct site_array array_of(const struct site_map *map, int array, void *data)
 {
+    if (array == OUT)
+        return map->out ? (struct site_array){data, map->field->encoding, map->field->reals}
+                        : (struct site_array){data, ENCODING_NATIVE, map->job.out.reals};
+    const struct field_input *in = &map->in[array];
     return in->reader ? (struct site_array){data, in->encoding, in->reals} : (struct site_array){0};
 }
 
-static struct site_array out_array(const struct site_map *map, void *data)
+/* What comes out is then what went in, to rounding. */
+static bool only_converts(const struct site_map *map)
 {
-    return map->out ? (struct site_array){data, map->field->encoding, map->field->reals}
-                    : (struct site_array){data, ENCODING_NATIVE, map->job.out.reals};
+    return map->in[0].reader && strcmp(map->job.op.name, convert_op().name) == 0 && !map->work &&
+           map->job.parity == PARITY_BOTH;
+}
+
+static bool judges_links(const struct site_map *map, int input)
+{
+    const struct reader *reader = map->in[input].reader;
+    return reader && reader->may_lack_check && !reader->options.ignores_checksum &&
+           only_converts(map);
 }
 
 static size_t site_bytes(struct site_array array)
@@ -117,10 +136,12 @@ static int threads_for(const struct site_map *map, int64_t chunks)
 static int plan_ring(struct ring *ring)
 {
     const struct site_map *map = ring->map;
-    const size_t per_site[AREAS] = {site_bytes(array_of(&map->in, NULL)),
-                                    site_bytes(array_of(&map->with, NULL)),
-                                    map->copies ? 0 : site_bytes(out_array(map, NULL)), 4,
-                                    map->stats ? sizeof(double) * STATS_VALUES : 0};
+    size_t per_site[AREAS] = {[AREA_VERDICTS] = 4};
+    for (int a = 0; a < ARRAYS; a++) {
+        per_site[a] = a == OUT && map->copies ? 0 : site_bytes(array_of(map, a, NULL));
+        if (ring->stats[a] || (a < INPUTS && judges_links(map, a)))
+            per_site[AREA_VALUES] = sizeof(double) * STATS_VALUES;
+    }
     const size_t scratch_per_site = sizeof(double) * (size_t)map->scratch_reals;
     size_t widest = scratch_per_site;
     for (int area = 0; area < AREAS; area++)
@@ -187,10 +208,9 @@ static void aim_task(struct ring *ring, struct task *task)
     const int count = left < ring->chunk_sites ? (int)left : ring->chunk_sites;
     ring->claimed++;
     ring->claimed_sites += count;
-    void *out = task->areas[map->copies ? AREA_IN : AREA_OUT];
-    task->in = (struct chunk){first, count, task->areas[AREA_IN], {0}};
-    task->with = (struct chunk){first, count, task->areas[AREA_WITH], {0}};
-    task->out = (struct chunk){first, count, out, {0}};
+    for (int a = 0; a < ARRAYS; a++)
+        task->chunks[a] =
+            (struct chunk){first, count, task->areas[a == OUT && map->copies ? 0 : a], {0}};
 
     struct site_job *job = &task->job;
     *job = map->job;
@@ -198,9 +218,9 @@ static void aim_task(struct ring *ring, struct task *task)
     memcpy(job->dims, map->field->dims, sizeof job->dims);
     job->first = first;
     job->count = count;
-    job->in[0] = array_of(&map->in, task->in.data);
-    job->in[1] = array_of(&map->with, task->with.data);
-    job->out = out_array(map, out);
+    for (int i = 0; i < INPUTS; i++)
+        job->in[i] = array_of(map, i, task->chunks[i].data);
+    job->out = array_of(map, OUT, task->chunks[OUT].data);
     job->verdicts = task->areas[AREA_VERDICTS];
 }
 
@@ -212,12 +232,11 @@ static struct task *claim_task(struct ring *ring)
     if (ring->claimed_sites < ring->end && await_retired(ring, ring->claimed - ring->size + 1, 0)) {
         task = &ring->tasks[ring->claimed % ring->size];
         aim_task(ring, task);
-        if (has_data(ring, task) &&
-            !((!map->in.reader || reader_claim(map->in.reader, &task->in)) &&
-              (!map->with.reader || reader_claim(map->with.reader, &task->with)))) {
-            stop_ring(ring);
-            task = NULL;
-        }
+        for (int i = 0; task && has_data(ring, task) && i < INPUTS; i++)
+            if (map->in[i].reader && !reader_claim(map->in[i].reader, &task->chunks[i])) {
+                stop_ring(ring);
+                task = NULL;
+            }
     }
     pthread_mutex_unlock(&ring->claiming);
     return task;
@@ -237,39 +256,75 @@ static bool run_job(const struct site_map *map, struct task *task)
     return true;
 }
 
+static bool find_off_group(const struct site_map *map, struct task *task, int input)
+{
+    const struct field *field = map->in[input].field;
+    const double *distances = task->areas[AREA_VALUES];
+    struct site_job job = task->job;
+    job.op = distance_op();
+    memset(job.in, 0, sizeof job.in);
+    job.in[0] = task->job.in[input];
+    job.out = (struct site_array){task->areas[AREA_VALUES], ENCODING_NATIVE, 4};
+    memset(job.verdicts, VERDICT_GOOD, 4 * (size_t)job.count);
+    if (field->colors > 3)
+        distances_any_colors(&job);
+    else
+        device_launch(map->device, &job);
+    if (!device_finish(map->device))
+        return false;
+    for (int link = 0; link < 4 * job.count; link++)
+        if (distances[link] > GROUP_TOLERANCE && job.verdicts[link] == VERDICT_GOOD)
+            job.verdicts[link] = VERDICT_NOT_UNITARY;
+    task->off_group[input] = faults_among(field, job.verdicts, job.first, job.count);
+    return true;
+}
+
+static bool measure(struct ring *ring, struct task *task, int array)
+{
+    const struct chunk *chunk = &task->chunks[array];
+    return !ring->stats[array] ||
+           (await_retired(ring, 0, chunk->first - chunk->first % ring->slice_sites) &&
+            statistics_of_chunk(ring->stats[array], array_of(ring->map, array, chunk->data),
+                                chunk->first, chunk->count, task->areas[AREA_VALUES],
+                                task->totals[array]));
+}
+
 static bool process_task(struct ring *ring, struct task *task)
 {
     const struct site_map *map = ring->map;
-    const struct site_job *job = &task->job;
     const bool data = has_data(ring, task);
     task->faults = (struct faults){0};
-    if (data && !((!map->in.reader || reader_load(map->in.reader, &task->in)) &&
-                  (!map->with.reader || reader_load(map->with.reader, &task->with))))
-        return false;
-    if (map->stats && !(await_retired(ring, 0, job->first - job->first % ring->slice_sites) &&
-                        statistics_of_chunk(map->stats, job->in[0], job->first, job->count,
-                                            task->areas[AREA_STATISTICS], task->totals)))
-        return false;
+    for (int i = 0; data && i < INPUTS; i++)
+        if ((map->in[i].reader && !reader_load(map->in[i].reader, &task->chunks[i])) ||
+            (judges_links(map, i) && !find_off_group(map, task, i)))
+            return false;
     if (data && !map->copies && !run_job(map, task))
         return false;
+    for (int a = 0; a < ARRAYS; a++)
+        if (!measure(ring, task, a))
+            return false;
     if (data && map->out)
-        writer_digest(map->out, &task->out);
+        writer_digest(map->out, &task->chunks[OUT]);
     return true;
 }
 
 static bool retire_task(struct ring *ring, const struct task *task)
 {
     const struct site_map *map = ring->map;
-    if (map->stats)
-        statistics_add(map->stats->totals, task->totals);
+    for (int a = 0; a < ARRAYS; a++)
+        if (ring->stats[a])
+            statistics_add(ring->stats[a], task->totals[a]);
     if (!has_data(ring, task))
         return true;
     faults_add(&ring->faults, &task->faults);
+    for (int i = 0; i < INPUTS; i++)
+        faults_add(&ring->off_group[i], &task->off_group[i]);
     if (map->collect)
         map->collect(map->context, &task->job);
-    ring->last = task->out;
+    ring->last = task->chunks[OUT];
     const bool is_last = task->job.first + task->job.count == map->field->sites;
-    return !map->out || is_last || ring->faults.count > 0 || writer_put(map->out, &task->out);
+    return !map->out || is_last || ring->faults.count > 0 ||
+           writer_put(map->out, &task->chunks[OUT]);
 }
 
 static void hand_in(struct ring *ring, struct task *task)
@@ -308,82 +363,110 @@ static bool turn_ring(struct ring *ring)
     return !ring->failed || fail_with(&ring->failure);
 }
 
-static bool verify(const struct field_input *in)
+/* The array whose statistics hold for this one. */
+static int measured_as(const struct site_map *map, int array)
 {
-    return !in->reader || reader_verify(in->reader, in->field);
+    return array == OUT && only_converts(map) ? 0 : array;
 }
 
-static bool needs_plaquette(const struct site_map *map)
+/* Where a format wants the statistics of this array, or NULL. */
+static struct measured *wanted_measures(const struct site_map *map, int array)
 {
-    return (map->in.reader && map->in.reader->needs_plaquette) ||
-           (map->out && map->out->format->needs_plaquette);
+    if (array == OUT)
+        return map->out && map->out->needs_measuring ? &map->out->measured : NULL;
+    struct reader *reader = map->in[array].reader;
+    return reader && reader->needs_plaquette ? &reader->measured : NULL;
 }
 
-static bool hand_over_plaquette(const struct site_map *map)
+static bool open_statistics(struct ring *ring)
 {
-    struct measured measured = {0};
-    if (needs_plaquette(map) && !statistics_measured(map->stats, &measured))
-        return false;
-    if (map->in.reader)
-        map->in.reader->measured = measured;
-    if (map->out)
-        map->out->measured = measured;
+    const struct site_map *map = ring->map;
+    ring->stats[0] = map->stats;
+    for (int wanting = 0; wanting < ARRAYS; wanting++) {
+        const int a = measured_as(map, wanting);
+        if (!wanted_measures(map, wanting) || ring->stats[a])
+            continue;
+        ring->stats[a] = &ring->own_stats[a];
+        if (!statistics_open(ring->stats[a], a == OUT ? map->field : map->in[a].field, map->device))
+            return false;
+    }
+    ring->slice_sites = ring->end = map->field->sites;
+    for (int a = 0; a < ARRAYS; a++)
+        if (ring->stats[a] && ring->stats[a]->slice_sites > 0) {
+            ring->slice_sites = ring->stats[a]->slice_sites;
+            ring->end = map->field->sites + ring->slice_sites;
+        }
     return true;
 }
 
-static bool check_rows(const struct site_map *map)
+static bool verify_inputs(struct ring *ring)
 {
-    const int64_t link = map->out ? map->out->unrestorable_link : -1;
-    return link < 0 ||
-           fail("the last row of the link at %s, direction %d, could not be restored from the "
-                "others; keep all rows, or use qcd-reunit first",
-                site_name(map->field, link / 4).text, (int)(link % 4));
+    const struct site_map *map = ring->map;
+    for (int a = 0; a < ARRAYS; a++)
+        if (wanted_measures(map, a) &&
+            !statistics_measured(ring->stats[measured_as(map, a)], wanted_measures(map, a)))
+            return false;
+    for (int i = 0; i < INPUTS; i++)
+        if (map->in[i].reader && !reader_verify(map->in[i].reader, map->in[i].field))
+            return false;
+    return true;
 }
 
-static bool move_field(struct site_map *map)
+static bool check_links_as_evidence(struct ring *ring)
 {
-    struct field *field = map->field;
-    const int reals = field->reals > map->in.reals ? field->reals : map->in.reals;
-    if (reals > map->device->site_reals_limit && (map->stats || !map->copies))
+    for (int i = 0; i < INPUTS; i++) {
+        const struct field_input *in = &ring->map->in[i];
+        struct faults *off = &ring->off_group[i];
+        if (!judges_links(ring->map, i) || in->reader->check != CHECK_ABSENT)
+            continue;
+        faults_settle(in->field, off);
+        if (off->count == 0)
+            continue;
+        record_failure("it has no checksum, and %" PRId64
+                       " of its links are not in SU(%d) to 1e-3, "
+                       "the first at %s, direction %d; it is damaged (if they are meant so, use "
+                       "--ignore-checksum)",
+                       off->count, in->field->colors, site_name(in->field, off->first / 4).text,
+                       (int)(off->first % 4));
+        return reader_fail(in->reader);
+    }
+    return true;
+}
+
+static bool move_field(struct ring *ring)
+{
+    struct site_map *map = ring->map;
+    const struct field *field = map->field;
+    const int reals = field->reals > map->in[0].reals ? field->reals : map->in[0].reals;
+    if (reals > map->device->site_reals_limit && (ring->stats[0] || !map->copies))
         return fail("a site has %d reals, and the GPU takes at most %d; use --device cpu", reals,
                     map->device->site_reals_limit);
-    const int64_t slice_sites = map->stats ? map->stats->slice_sites : 0;
-    struct ring ring = {.map = map,
-                        .slice_sites = slice_sites > 0 ? slice_sites : field->sites,
-                        .end = field->sites + slice_sites,
-                        .claiming = PTHREAD_MUTEX_INITIALIZER,
-                        .lock = PTHREAD_MUTEX_INITIALIZER,
-                        .changed = PTHREAD_COND_INITIALIZER};
-    if (map->out && !writer_begin(map->out, field))
-        return false;
-    const char *name = map->in.reader ? map->in.reader->input.name : "writing";
+    const char *name = map->in[0].reader ? map->in[0].reader->input.name : "writing";
     const double start = seconds_now();
     progress_begin(name);
-    const bool turned = turn_ring(&ring);
+    const bool turned = turn_ring(ring);
     progress_end();
     detail("%s: %s on %s in %s precision, with %s, in %.3f s", name, field_kind(field).text,
            lattice_name(field->dims).text, field_precision(field).text, map->device->name,
            seconds_now() - start);
-    return turned && hand_over_plaquette(map) && verify(&map->in) && verify(&map->with) &&
-           faults_check(field, ring.faults, &map->open_boundary) &&
-           (!map->approve || map->approve(map->context, map)) && check_rows(map) &&
-           (!map->out || (writer_put(map->out, &ring.last) && writer_end(map->out)));
+    return turned && verify_inputs(ring) &&
+           faults_check(field, ring->faults, &map->open_boundary) &&
+           check_links_as_evidence(ring) && (!map->approve || map->approve(map->context, map)) &&
+           (!map->out || (writer_approve(map->out) && writer_put(map->out, &ring->last) &&
+                          writer_end(map->out)));
 }
 
 bool site_map_run(struct site_map *map)
 {
-    if (map->with.reader && map->with.reader->needs_plaquette) {
-        record_failure("this is a file of gauge links, in %s's format", map->with.field->format);
-        return reader_fail(map->with.reader);
-    }
-    if (map->out && map->in.encoding != map->field->encoding)
+    if (map->out && map->in[0].encoding != map->field->encoding)
         map->copies = false;
-    if (map->stats || !needs_plaquette(map))
-        return move_field(map);
-    struct statistics stats;
-    map->stats = &stats;
-    const bool moved = statistics_open(&stats, map->in.field, map->device) && move_field(map);
-    statistics_close(&stats);
-    map->stats = NULL;
+    struct ring ring = {.map = map,
+                        .claiming = PTHREAD_MUTEX_INITIALIZER,
+                        .lock = PTHREAD_MUTEX_INITIALIZER,
+                        .changed = PTHREAD_COND_INITIALIZER};
+    const bool moved = (!map->out || writer_begin(map->out, map->field)) &&
+                       open_statistics(&ring) && move_field(&ring);
+    for (int a = 0; a < ARRAYS; a++)
+        statistics_close(&ring.own_stats[a]);
     return moved;
 }

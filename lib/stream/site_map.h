@@ -1,8 +1,10 @@
-/* Moves one field's payload through a site job, in chunks that fit a cache, on several threads.
+/* Moves the payloads of some fields through a site job, in chunks that fit a cache, on several
+ * threads.
  *
  * Chunks are read and written in order, and their size does not depend on the number of threads,
  * so neither does the result. The last chunk is written only once the inputs' checksums have
  * passed and no site was refused. A wrong checksum is reported before the faults that it causes.
+ * Links without a checksum must be in the group, unless the job is one that judges them itself.
  */
 #ifndef LIB_STREAM_SITE_MAP_H
 #define LIB_STREAM_SITE_MAP_H
@@ -31,14 +33,14 @@ struct site_map {
     const struct backend *device;
     struct field *field; /* as it is written, if it is */
 
-    struct field_input in, with; /* either may be absent */
-    struct writer *out;          /* or NULL */
-    struct statistics *stats;    /* of `in`, or NULL; one is made if a format needs the plaquette */
+    struct field_input in[SITE_INPUTS]; /* any may be absent */
+    struct writer *out;                 /* or NULL */
+    struct statistics *stats; /* NULL, or an open one to be filled in from the first input */
 
     /* The operation and its arguments; the site map fills in the rest for each chunk. Without
      * `out`, job.out.reals doubles per site are kept for `collect`. */
     struct site_job job;
-    bool copies; /* no job: the bytes of `in` go to `out`, if there is one */
+    bool copies; /* no job: the bytes of the first input go to `out`, if there is one */
 
     /* Called, on any thread, instead of launching the job. `scratch` is device memory. */
     void (*work)(void *context, struct site_job *job, double *scratch);

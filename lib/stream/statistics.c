@@ -3,6 +3,7 @@
 #include "kernels/ops/convert.h"
 #include "lib/stream/any_colors.h"
 
+#include <math.h>
 #include <string.h>
 
 /* The kernels know two and three colours. More are measured by the host. */
@@ -31,16 +32,29 @@ bool statistics_open(struct statistics *stats, const struct field *field,
 
 static double *slice_at(const struct statistics *stats, int64_t t)
 {
-    const int64_t place = t % stats->field->dims[3] == 0 ? 0 : 1 + t % 2;
+    const int64_t place = slice_place(t % stats->field->dims[3], 2);
     return stats->slices + place * stats->slice_sites * stats->field->reals;
 }
 
-void statistics_add(double totals[STATS_VALUES], const double part[STATS_VALUES])
+static void add_values(double totals[STATS_VALUES], const double part[STATS_VALUES])
 {
     for (int k = 0; k < STATS_DISTANCE; k++)
         totals[k] += part[k];
     for (int k = STATS_DISTANCE; k < STATS_VALUES; k++)
         totals[k] = part[k] <= totals[k] ? totals[k] : part[k];
+}
+
+void statistics_add(struct statistics *stats, const double part[STATS_VALUES])
+{
+    double terms[STATS_VALUES], before[STATS_VALUES];
+    for (int k = 0; k < STATS_VALUES; k++) {
+        terms[k] = part[k] - stats->excess[k];
+        before[k] = stats->totals[k];
+    }
+    add_values(stats->totals, terms);
+    for (int k = 0; k < STATS_DISTANCE; k++)
+        stats->excess[k] =
+            isfinite(stats->totals[k]) ? (stats->totals[k] - before[k]) - terms[k] : 0;
 }
 
 static bool measure_sites(const struct statistics *stats, struct link_stats_args slices,
@@ -59,7 +73,7 @@ static bool measure_sites(const struct statistics *stats, struct link_stats_args
     if (on_host(stats))
         statistics_any_colors(&job, slices);
     for (size_t s = 0; s < (size_t)count; s++)
-        statistics_add(totals, values + s * STATS_VALUES);
+        add_values(totals, values + s * STATS_VALUES);
     return true;
 }
 
@@ -126,13 +140,13 @@ bool statistics_shows_links(const struct statistics *stats)
 
 /* The first and last slices are still held. Next to a slice of zeros, only their spatial
  * plaquettes count. */
-static bool measure_edges(struct statistics *stats, double totals[STATS_VALUES])
+static bool measure_edges(const struct statistics *stats, struct statistics *edges)
 {
     enum { PIECE = 4096 };
     const struct backend *device = stats->device;
     const int last = stats->field->dims[3] - 1;
     const int64_t sites = stats->slice_sites, reals = sites * stats->field->reals;
-    double *zeros = stats->slices + (2 - last % 2) * reals;
+    double *zeros = stats->slices + slice_place(last + 1, 2) * reals;
     device->clear(zeros, (size_t)reals * sizeof *zeros);
     const size_t bytes = sizeof(double) * PIECE * STATS_VALUES;
     double *values = device->allocate(MEMORY_SHARED, bytes);
@@ -142,10 +156,13 @@ static bool measure_edges(struct statistics *stats, double totals[STATS_VALUES])
     }
     bool measured = true;
     for (int edge = 0; edge < 2; edge++)
-        for (int64_t first = 0; measured && first < sites; first += PIECE)
+        for (int64_t first = 0; measured && first < sites; first += PIECE) {
+            double totals[STATS_VALUES] = {0};
             measured = measure_sites(
                 stats, (struct link_stats_args){slice_at(stats, edge * last), zeros}, first,
                 sites - first < PIECE ? (int)(sites - first) : PIECE, values, totals);
+            statistics_add(edges, totals);
+        }
     device->release(MEMORY_SHARED, values);
     return measured;
 }
@@ -153,10 +170,11 @@ static bool measure_edges(struct statistics *stats, double totals[STATS_VALUES])
 bool statistics_measured(struct statistics *stats, struct measured *measured)
 {
     struct statistics edges = {.field = stats->field};
-    if (statistics_is_open(stats) && !measure_edges(stats, edges.totals))
+    if (statistics_is_open(stats) && !measure_edges(stats, &edges))
         return false;
-    *measured = (struct measured){statistics_is_open(stats), statistics_plaquette(stats),
-                                  statistics_link_trace(stats), statistics_plaquette(&edges)};
+    *measured = (struct measured){statistics_is_open(stats), statistics_shows_links(stats),
+                                  statistics_plaquette(stats), statistics_link_trace(stats),
+                                  statistics_plaquette(&edges)};
     return true;
 }
 

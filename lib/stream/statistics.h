@@ -14,6 +14,7 @@ struct statistics {
     int64_t slice_sites; /* 0 if only the norm is taken */
     double *slices;
     double totals[STATS_VALUES];
+    double excess[STATS_VALUES]; /* that rounding has put into the sums */
 };
 
 MUST_CHECK bool statistics_open(struct statistics *stats, const struct field *field,
@@ -26,7 +27,9 @@ MUST_CHECK bool statistics_of_chunk(const struct statistics *stats, struct site_
                                     int64_t first, int count, double *values,
                                     double totals[STATS_VALUES]);
 
-void statistics_add(double totals[STATS_VALUES], const double part[STATS_VALUES]);
+/* A chunk's totals. The sums are compensated (Kahan), so their error does not grow with the volume.
+ */
+void statistics_add(struct statistics *stats, const double part[STATS_VALUES]);
 
 /* Means of Re tr / N. The physical plaquette leaves out those that cross an open boundary. */
 double statistics_plaquette(const struct statistics *stats);

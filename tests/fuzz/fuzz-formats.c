@@ -25,13 +25,13 @@ static bool copy_payload(struct reader *reader, struct field *field, struct writ
 static bool copy_field(struct reader *reader, struct field *field, size_t variant)
 {
     struct writer writer;
-    if (!writer_open(&writer, "/dev/null", NULL))
+    const bool nersc = field->links && field->encoding != ENCODING_HALF && variant % 5 == 0;
+    if (!writer_open(&writer, "/dev/null",
+                     &(struct write_options){nersc ? format_named("nersc") : NULL, .to = -1}))
         abort();
-    if (field->links && field->encoding != ENCODING_HALF && variant % 5 == 0)
-        writer.format = &nersc_writer;
     field->change = (enum change)(variant % 3);
-    int64_t number = 0;
-    metadata_number(field, &number);
+    double beta = 0;
+    metadata_beta(field, &beta);
     const bool copied = writer_begin(&writer, field) && copy_payload(reader, field, &writer) &&
                         reader_finish(reader, field) &&
                         writer_put_trailer(&writer, &reader->trailer);
