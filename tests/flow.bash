@@ -116,6 +116,18 @@ known_flows() {
     done <<<"$cases"
 }
 
+# largest_step OPTIONS...: on random links it has the largest exponents, and single precision must
+# still differ from double by no more than a few roundings of 6e-8.
+largest_step() {
+    local colors
+    for colors in 3 2; do
+        qcd-gauss --device cpu --seed 7 --field gauge --lattice 4x6x3x5 --colors $colors
+    done >random
+    qcd-wflow --time 0.157 --step 0.157 "$@" random >wide
+    qcd-wflow --time 0.157 --step 0.157 --precision single "$@" random >narrow
+    same_fields narrow wide 1e-6
+}
+
 # known_limits OPTIONS...: adaptive steps give the energies of a vanishing step to 1e-5, relatively.
 known_limits() {
     local cases case words

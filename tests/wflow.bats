@@ -27,6 +27,8 @@ known_everywhere() {
 @test "wflow: known values of every action, and of anisotropic flows" { known_everywhere '^periodic'; }
 @test "wflow: known values with open boundaries" { known_everywhere '^open'; }
 
+@test "wflow: single precision keeps its digits at the largest step" { largest_step --device cpu; }
+
 @test "wflow: gauge covariance" { check-flow gauge-covariance; }
 @test "wflow: invariance under translation and exchange of axes" { check-flow lattice-symmetry; }
 @test "wflow: copies of a small field, on a wide lattice, flow as it does" { check-flow periodic-copies; }

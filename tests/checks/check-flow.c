@@ -83,10 +83,10 @@ static struct plain_field moved(const struct plain_field *links)
 
 static void lattice_symmetry(int colors)
 {
-    static const int shapes[][4] = {{3, 4, 5, 6}, {1, 2, 9, 4}, {17, 1, 2, 3}};
-    for (int s = 0; s < 3; s++) {
+    static const int shapes[][4] = {{3, 4, 5, 6}, {1, 2, 9, 4}, {17, 1, 2, 3}, {3, 5, 7, 2}};
+    for (int s = 0; s < 4; s++) {
         const struct plain_field links = random_links(shapes[s], colors, 1), other = moved(&links);
-        const char *action = actions[2 - s];
+        const char *action = actions[2 - s % 3];
         const struct plain_field first = flowed(&links, action, 0.2, 0.05),
                                  expected = moved(&first);
         const struct table before = read_table();
