@@ -10,7 +10,7 @@
 # -j N            so many jobs at once (default: one for each CPU, up to 16)
 # V=1             print each command in full
 # NVCC=           build without CUDA
-# CUDA_ARCHS=...  compute capabilities to compile for; newer GPUs use the PTX of the last
+# CUDA_ARCHS=...  compute capabilities to compile for; newer GPUs use the PTX of the first
 # LIBDEFLATE=...  what to link for libdeflate's CRC-32; empty for zlib's
 # LIME=PREFIX     where USQCD's c-lime is (default: where lime-config is); empty for our own layer
 # MPI=1           build against the MPI of MPICC (default: mpicc); the tests use MPIRUN
@@ -53,7 +53,9 @@ WITH_MPI := $(filter-out 0,$(MPI))
 MPI_SOURCES := $(filter-out %/absent.c,$(wildcard lib/mpi/*.c))
 LINKER := $(if $(WITH_MPI),$(MPICC),$(CC))
 
-WARNINGS := -Wall -Wextra -Wconversion -Wshadow
+# Old gcc forgets that an initialiser has designators when a compound literal stands in it.
+OLD_GCC := $(filter 8 9 10,$(firstword $(subst ., ,$(shell $(CC) -dumpversion 2>/dev/null))))
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(OLD_GCC),-Wno-missing-field-initializers)
 PROJECT_CPPFLAGS := -I. -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 $(if $(LIBDEFLATE),-DHAVE_LIBDEFLATE)
 PROJECT_CFLAGS := -std=c11 $(WARNINGS) -fopenmp
 # The library is loaded at start and nothing in it is overridden, so its calls and thread-locals
