@@ -23,11 +23,13 @@ enum element {
     ELEMENT_ALGEBRA, /* padded to an even number of reals */
     ELEMENT_GROUP,   /* without its last row */
     ELEMENT_MATRIX,
+    ELEMENT_FLOAT_ALGEBRA, /* two floats in the place of each double */
+    ELEMENT_SLICE_VALUE,   /* a double that a whole time slice shares, and that the host sets */
 };
 
 static inline int element_reals(enum element element, int n)
 {
-    const int reals[] = {1, 2, 2 * n, n * n / 2 * 2, 2 * n * (n - 1), 2 * n * n};
+    const int reals[] = {1, 2, 2 * n, n * n / 2 * 2, 2 * n * (n - 1), 2 * n * n, n * n / 2, 1};
     return reals[element];
 }
 

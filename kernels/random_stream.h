@@ -5,7 +5,14 @@
 #include "kernels/kernel.h"
 
 /* These values are part of the documented counter. */
-enum random_use { RANDOM_ONE_SPIN, RANDOM_SPINS, RANDOM_MOMENTA, RANDOM_LINKS, RANDOM_HEATBATH };
+enum random_use {
+    RANDOM_ONE_SPIN,
+    RANDOM_SPINS,
+    RANDOM_MOMENTA,
+    RANDOM_LINKS,
+    RANDOM_HEATBATH,
+    RANDOM_TRANSFORM,
+};
 
 struct random_stream {
     uint64_t seed;

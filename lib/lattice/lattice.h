@@ -41,6 +41,7 @@ struct move;
 struct lattice_ops {
     bool (*open)(struct lattice *lattice, bool on_gpu);
     bool (*add_field)(struct lattice *lattice, int id, struct field_type type);
+    bool (*set_slices)(struct lattice *lattice, struct lattice_field field, const double *values);
     /* Waits only if there are `results`. */
     bool (*apply)(struct lattice *lattice, const struct kernel *kernel, const void *args,
                   double *results);
@@ -64,6 +65,14 @@ MUST_CHECK bool lattice_add_field(struct lattice *lattice, int id, struct field_
 /* The same memory as a field of another type, which must fit. Its values are lost. */
 struct lattice_field lattice_reuse(const struct lattice *lattice, struct lattice_field field,
                                    struct field_type type);
+
+/* Fills a field of ELEMENT_SLICE_VALUE from values[time slice][component], once the kernels that
+ * were launched have ended. */
+MUST_CHECK static inline bool lattice_set_slices(struct lattice *lattice,
+                                                 struct lattice_field field, const double *values)
+{
+    return lattice->ops->set_slices(lattice, field, values);
+}
 
 /* Launches the kernel on every site, and does not wait. A failure shows at the next wait. */
 void lattice_apply(struct lattice *lattice, const struct kernel *kernel, const void *args);

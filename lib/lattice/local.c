@@ -6,6 +6,8 @@
 
 static size_t field_bytes(const struct layout *layout, struct field_type type)
 {
+    if (type.element == ELEMENT_SLICE_VALUE) /* each rank has them all */
+        return (size_t)(layout->local.global_dims[3] * type.components) * sizeof(double);
     return (size_t)layout->vector_sites * (size_t)layout->tiling.lanes *
            layout_site_bytes(layout, type.element, type.components);
 }
@@ -23,8 +25,9 @@ static double least_bytes(const struct lattice_plan *plan, const int dims[4])
 {
     double reals = 0;
     for (int id = 0; id < LATTICE_FIELDS; id++)
-        reals +=
-            plan->fields[id].components * element_reals(plan->fields[id].element, plan->colors);
+        if (plan->fields[id].element != ELEMENT_SLICE_VALUE)
+            reals +=
+                plan->fields[id].components * element_reals(plan->fields[id].element, plan->colors);
     const size_t real_bytes =
         plan->arithmetic == ARITHMETIC_DOUBLE ? sizeof(double) : sizeof(float);
     return reals * (double)real_bytes * dims[0] * dims[1] * dims[2] * dims[3];
@@ -101,6 +104,17 @@ static bool add_field(struct lattice *lattice, int id, struct field_type type)
     return device_finish(device);
 }
 
+static bool set_slices(struct lattice *lattice, struct lattice_field field, const double *values)
+{
+    assert(field.element == ELEMENT_SLICE_VALUE);
+    if (!lattice_wait(lattice))
+        return false;
+    lattice->device->copy(
+        field.data, values,
+        field_bytes(&lattice->layout, (struct field_type){field.element, field.components}));
+    return true;
+}
+
 static const struct compiled_kernel *compiled_form(const struct lattice *lattice,
                                                    const struct kernel *kernel)
 {
@@ -157,4 +171,4 @@ static void close_local(struct lattice *lattice)
     device->release(MEMORY_SHARED, lattice->results);
 }
 
-const struct lattice_ops local_ops = {open_whole, add_field, apply, close_local, NULL};
+const struct lattice_ops local_ops = {open_whole, add_field, set_slices, apply, close_local, NULL};

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum verb { OPEN, ADD_FIELD, APPLY, MOVE, CLOSE, STOP };
+enum verb { OPEN, ADD_FIELD, SET_SLICES, APPLY, MOVE, CLOSE, STOP };
 
 struct order {
     enum verb verb;
@@ -27,6 +27,7 @@ struct order {
             _Alignas(max_align_t) char args[KERNEL_ARGS_BYTES];
             bool has_results;
         } apply;
+        struct lattice_field slices;
         int status;
     };
 };
@@ -89,18 +90,39 @@ static bool apply_to_part(struct lattice *lattice, struct order *order, double *
     return !order->apply.has_results || combine_results(lattice, kernel, results);
 }
 
-/* `results` and `move` are rank 0's alone. */
-static bool obey(struct lattice *lattice, struct order *order, double *results, struct move *move)
+static bool share_slices(struct lattice *lattice, struct lattice_field field, const double *given)
+{
+    const size_t bytes = (size_t)(lattice->plan.dims[3] * field.components) * sizeof *given;
+    double *values = must(malloc(bytes));
+    if (given)
+        memcpy(values, given, bytes);
+    world_share(values, bytes);
+    field.data = lattice->fields[field.id].data;
+    const bool set = world_agree(local_ops.set_slices(lattice, field, values));
+    free(values);
+    return set;
+}
+
+/* What goes with an order on rank 0 alone. */
+struct operands {
+    const double *values;
+    double *results;
+    struct move *move;
+};
+
+static bool obey(struct lattice *lattice, struct order *order, struct operands operands)
 {
     switch (order->verb) {
     case OPEN:
         return world_agree(open_part(lattice, order));
     case ADD_FIELD:
         return world_agree(local_ops.add_field(lattice, order->field.id, order->field.type));
+    case SET_SLICES:
+        return share_slices(lattice, order->slices, operands.values);
     case APPLY:
-        return apply_to_part(lattice, order, results);
+        return apply_to_part(lattice, order, operands.results);
     case MOVE:
-        return payload_move(lattice, &own.split, move);
+        return payload_move(lattice, &own.split, operands.move);
     case CLOSE:
         halo_close(&own.halo);
         local_ops.close(lattice);
@@ -110,16 +132,16 @@ static bool obey(struct lattice *lattice, struct order *order, double *results, 
     }
 }
 
-static bool command(struct lattice *lattice, struct order order, double *results, struct move *move)
+static bool command(struct lattice *lattice, struct order order, struct operands operands)
 {
     world_share(&order, sizeof order);
-    return obey(lattice, &order, results, move);
+    return obey(lattice, &order, operands);
 }
 
 int distributed_serve(struct resources *resources)
 {
     struct lattice lattice = {0};
-    for (struct order order;; obey(&lattice, &order, NULL, NULL)) {
+    for (struct order order;; obey(&lattice, &order, (struct operands){0})) {
         world_share(&order, sizeof order);
         if (order.verb == STOP)
             return order.status;
@@ -135,7 +157,7 @@ int distributed_serve(struct resources *resources)
 
 void distributed_stop(int status)
 {
-    command(NULL, (struct order){STOP, .status = status}, NULL, NULL);
+    command(NULL, (struct order){STOP, .status = status}, (struct operands){0});
 }
 
 static bool open_distributed(struct lattice *lattice, bool on_gpu)
@@ -146,7 +168,7 @@ static bool open_distributed(struct lattice *lattice, bool on_gpu)
     memcpy(order.open.split, resources->split, sizeof order.open.split);
     snprintf(order.open.instruction_set, sizeof order.open.instruction_set, "%s",
              resources->cpu->name);
-    if (!command(lattice, order, NULL, NULL))
+    if (!command(lattice, order, (struct operands){0}))
         return false;
     detail("%d ranks as %s, with %d threads here", world.size, lattice_name(own.split.parts).text,
            resources->threads);
@@ -155,7 +177,13 @@ static bool open_distributed(struct lattice *lattice, bool on_gpu)
 
 static bool add_field(struct lattice *lattice, int id, struct field_type type)
 {
-    return command(lattice, (struct order){ADD_FIELD, .field = {id, type}}, NULL, NULL);
+    return command(lattice, (struct order){ADD_FIELD, .field = {id, type}}, (struct operands){0});
+}
+
+static bool set_slices(struct lattice *lattice, struct lattice_field field, const double *values)
+{
+    return command(lattice, (struct order){SET_SLICES, .slices = field},
+                   (struct operands){.values = values});
 }
 
 static bool apply(struct lattice *lattice, const struct kernel *kernel, const void *args,
@@ -163,18 +191,18 @@ static bool apply(struct lattice *lattice, const struct kernel *kernel, const vo
 {
     struct order order = {APPLY, .apply = {.kernel = *kernel, .has_results = results != NULL}};
     memcpy(order.apply.args, args, (size_t)kernel->args_bytes);
-    return command(lattice, order, results, NULL);
+    return command(lattice, order, (struct operands){.results = results});
 }
 
 static void close_distributed(struct lattice *lattice)
 {
-    command(lattice, (struct order){.verb = CLOSE}, NULL, NULL);
+    command(lattice, (struct order){.verb = CLOSE}, (struct operands){0});
 }
 
 static bool move_payload(struct lattice *lattice, struct move *move)
 {
-    return command(lattice, (struct order){.verb = MOVE}, NULL, move);
+    return command(lattice, (struct order){.verb = MOVE}, (struct operands){.move = move});
 }
 
-const struct lattice_ops distributed_ops = {open_distributed, add_field, apply, close_distributed,
-                                            move_payload};
+const struct lattice_ops distributed_ops = {open_distributed,  add_field,   set_slices, apply,
+                                            close_distributed, move_payload};
