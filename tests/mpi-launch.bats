@@ -107,7 +107,7 @@ as_slurm() {
 @test "launch: so is the launcher of another MPI" {
     need_mpi
     other=mpirun.openmpi
-    [[ $("$MPIRUN" --version) != *'Open MPI'* ]] || other=mpirun.mpich
+    [[ $("$MPIRUN" --version) == *HYDRA* ]] || other=mpirun.mpich
     need_program $other
     MPIRUN=$other refused 1 'started 2 ranks.*srun --mpi=' on 2 qcd-wflow --time 0 c.0 -o out </dev/null
     [[ ! -e out ]]
