@@ -114,6 +114,14 @@ load files
     convert ildg --lattice 5x1x1x3 hmc | field-kit dump | sed -n 161,192p | cmp - second
 }
 
+@test "su2hmc's files are not read in the wrong order unasked" {
+    qcd-heatbath --beta 2.3 --colors 2 --lattice 4x4x4x4 --seed 1 --thermalise 5 --start hot --format su2hmc -o new
+    # Reversing the coordinates twice restores them.
+    convert su2hmc --lattice 4x4x4x4 --input-format su2hmc-2021 new -o old
+    refused 1 'random links.*su2hmc-2021' qcd-reunit --lattice 4x4x4x4 old
+    [[ $(fact plaquette --lattice 4x4x4x4 --input-format su2hmc-2021 old) == $(fact plaquette --lattice 4x4x4x4 new) ]]
+}
+
 @test "ILDG 1.2: two rows, several updates in a file, and no checksum" {
     gauge 2x3x1x2 -o links
     payload links | split -b 144 --filter='head -c 96' | field-kit record ildg-binary-data >rows

@@ -92,6 +92,7 @@ static bool read_header(struct reader *reader, struct field *field)
     raw->gather = gather;
     const int32_t word = raw->leading_word = stored_integer(reader->input.ahead, 0, true);
     reader->storage.little_endian = reader->storage.lacks_row = reader->may_lack_check = true;
+    reader->needs_plaquette = !reader->options.format;
     if (is_fortran(raw)) /* that program cannot read what we write */
         reader->rewritten_as = NULL;
     if (!is_fortran(raw) && (word < 1 || raw->sites % word != 0))
@@ -106,9 +107,16 @@ static enum next next(struct reader *reader, struct field *field)
     return reader->state ? NEXT_END : raw_at_payload(reader, read_header(reader, field));
 }
 
+/* Nothing in the file shows the order of its sites. In the wrong one, neighbours are unrelated, and
+ * Re tr / 2 of a plaquette scatters about 0 by 1/2. */
 static bool verify(struct reader *reader, struct field *field)
 {
-    (void)field;
+    const double noise = 0.5 / sqrt(6 * (double)field->sites);
+    if (reader->needs_plaquette && fabs(reader->measured.plaquette) < 4 * noise)
+        return fail("read as su2hmc's on %s, the plaquette is %.2g, as of random links; check "
+                    "--lattice, and "
+                    "give --input-format su2hmc-2021 for a file from before 2022, or else su2hmc",
+                    lattice_name(field->dims).text, reader->measured.plaquette);
     reader->check = CHECK_ABSENT;
     return true;
 }

@@ -238,7 +238,7 @@ static void su2hmc(int colors)
         put(file, 1, 8, LITTLE);
         if (fortran)
             put(file, length, 4, LITTLE);
-        expect_read(file, &links, LATTICE, 1e-14);
+        expect_read(file, &links, LATTICE " --input-format su2hmc", 1e-14);
         if (!fortran)
             expect_written(&links, "su2hmc", 0, 0);
     }
