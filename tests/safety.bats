@@ -224,5 +224,5 @@ zero_block() {
     refused 1 '1 of its links .* site \(1,0,0,0\), direction 1' qcd-info holed
     convert ildg --ignore-checksum holed -o summed
     { ildg_format 2x4x2x6 && bare_payload summed && field-kit extract scidac-checksum <summed | field-kit record scidac-checksum; } >plain
-    [[ $(convert ildg plain | fact checksum) == good ]]
+    [[ $(convert ildg plain | fact checksum) == good && $(convert ildg <(cat plain) | fact checksum) == good ]]
 }

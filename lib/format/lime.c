@@ -51,6 +51,18 @@ enum next lime_next(struct lime_reader *reader)
                                                                             : NEXT_FAILED;
 }
 
+bool lime_is_followed_by(const struct lime_reader *reader, const char *type)
+{
+    const struct input *input = reader->input;
+    struct lime_header header;
+    const struct claim claim = {&header, sizeof header,
+                                input->offset + reader->unread +
+                                    (int64_t)lime_padding_of(reader->length)};
+    return claim.offset + LIME_HEADER_BYTES <= input->size && input_fetch(input, &claim) &&
+           memcmp(&header, LIME_MAGIC, 4) == 0 &&
+           strncmp(header.type, type, sizeof header.type) == 0;
+}
+
 bool lime_claim(struct lime_reader *reader, void *buffer, size_t bytes, struct claim *claim)
 {
     reader->unread -= (int64_t)bytes;

@@ -23,6 +23,9 @@ struct lime_reader {
 /* Moves past the current record. NEXT_END also when what follows is not LIME. */
 MUST_CHECK enum next lime_next(struct lime_reader *reader);
 
+/* Whether a record of this type is seen to follow the current one. In a pipe none is. */
+bool lime_is_followed_by(const struct lime_reader *reader, const char *type);
+
 /* Claims the next bytes of the record, for `input_fetch`. */
 MUST_CHECK bool lime_claim(struct lime_reader *reader, void *buffer, size_t bytes,
                            struct claim *claim);

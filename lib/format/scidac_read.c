@@ -145,7 +145,8 @@ static bool describe(struct reader *reader, struct field *field)
     if (!scidac_describe(field, &reader->storage, &state->descriptors, &state->lime,
                          &reader->options))
         return false;
-    reader->may_lack_check = field->links && !state->checksum_promised;
+    reader->may_lack_check = field->links && !state->checksum_promised &&
+                             !lime_is_followed_by(&state->lime, RECORD_CHECKSUM);
     reader->rewritten_as = xml[DESCRIPTOR_ETMC] || xml[DESCRIPTOR_ETMC_SOURCE] ? NULL
                            : is(state, RECORD_SCIDAC_DATA) && !field->links ? format_named("scidac")
                                                                             : &default_format;
