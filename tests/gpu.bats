@@ -121,5 +121,5 @@ on_both() {
     compute-sanitizer --error-exitcode 1 qcd-heatbath --device gpu --beta 5 --lattice 3x2x5x2 --seed 1 --thermalise 1 -o out
     compute-sanitizer --error-exitcode 1 qcd-info --device gpu links
     qcd-gauss --seed 1 --like links -o vector
-    compute-sanitizer --error-exitcode 1 qcd-oprod --device gpu -o out vector
+    compute-sanitizer --error-exitcode 1 qcd-oprod --device gpu -o sum vector
 }

@@ -32,7 +32,7 @@ load files
         echo "$format"
         rm -f copy
         # shellcheck disable=SC2086  # with its options
-        convert $format links -o file
+        convert $format links >file
         printf '%s\n' 'prompt 0' 'nx 4' 'ny 2' 'nz 6' 'nt 8' 'reload_serial file' wilson 'exp_order 8' \
             'stepsize 0.0625' 'stoptime 0' 'save_serial_ildg copy' 'ILDG_LFN lfn://copy' | milc_wilson_flow >log
         run -1 grep -iE 'violation|error|mismatch' log

@@ -1,10 +1,10 @@
 #include "lib/base/temporary.h"
 
-#include "lib/base/input.h"
 #include "lib/base/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -37,9 +37,9 @@ void clean_up(void)
     }
     if (atomic_exchange(&mark_owed, false)) {
         signal(SIGPIPE, SIG_IGN); /* the status stays that of the failure */
-        while (write(STDOUT_FILENO, FAILURE_MARK, strlen(FAILURE_MARK)) < 0 &&
-               may_retry(STDOUT_FILENO, POLLOUT))
-            continue;
+        poll(&(struct pollfd){STDOUT_FILENO, POLLOUT, 0}, 1, -1); /* it may be non-blocking */
+        const ssize_t written = write(STDOUT_FILENO, FAILURE_MARK, strlen(FAILURE_MARK));
+        (void)written;
     }
 }
 

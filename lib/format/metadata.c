@@ -127,7 +127,8 @@ bool metadata_beta(const struct field *field, double *beta)
         const struct record *record = records_find(&field->records, places[i][0]);
         char *value = record ? nersc_value(record->data, places[i][1]) : NULL, *end = NULL;
         *beta = value ? strtod(value, &end) : 0;
-        const bool stated = isfinite(*beta) && *beta > 0 && (!*end || strncmp(end, ", ", 2) == 0);
+        const bool stated =
+            value && isfinite(*beta) && *beta > 0 && (!*end || strncmp(end, ", ", 2) == 0);
         free(value);
         if (stated)
             return true;

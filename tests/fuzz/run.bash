@@ -15,13 +15,13 @@ record() {
 }
 
 for format in ildg scidac nersc milc; do
-    links 1x1x1x2 --to single | qcd-convert-format --format "$format" -o "$format"
+    links 1x1x1x2 --to single | qcd-convert-format --format "$format" --overwrite -o "$format"
 done
 for format in ildg nersc; do
     links 1x1x1x2 | qcd-convert-format --format "$format" --rows 2 -o "$format-rows"
 done
-links 2x2x2x2 | qcd-convert-format --format openqcd -o openqcd
-links 2x2x2x2 --colors 2 | qcd-convert-format --format su2hmc -o su2hmc
+links 2x2x2x2 | qcd-convert-format --format openqcd --overwrite -o openqcd
+links 2x2x2x2 --colors 2 | qcd-convert-format --format su2hmc --overwrite -o su2hmc
 links 2x2x2x2 --to single -o single
 field-kit extract ildg-binary-data <single | field-kit record ildg-binary-data >bare
 links 1x1x1x1 --colors 2 | qcd-wflow --time 0 --to half -o half
