@@ -13,12 +13,18 @@
 typedef struct {
     struct lattice_field field;
     int length;
+    int offset; /* of a path's component from its direction */
 } paths;
 
 INLINE paths paths_of(struct lattice_field field, int length)
 {
-    paths result = {field, length};
+    paths result = {field, length, 0};
     return result;
+}
+
+INLINE matrix load_path(paths p, site x, hop first, hop second, int direction)
+{
+    return load_link(p.field, x, first, second, p.offset + direction);
 }
 
 /* The way from x + start to x + end, both along mu, by a detour in direction nu. */
@@ -32,18 +38,18 @@ typedef struct {
 INLINE matrix upper_staple(site x, detour d)
 {
     const hop up = hop_along(x, d.nu, d.across.length);
-    const matrix two_sides = product(load_link(d.across.field, x, d.start, stay(), d.nu),
-                                     load_link(d.along.field, x, d.start, up, d.mu));
-    return product(two_sides, adjoint(load_link(d.across.field, x, d.end, stay(), d.nu)));
+    const matrix two_sides = product(load_path(d.across, x, d.start, stay(), d.nu),
+                                     load_path(d.along, x, d.start, up, d.mu));
+    return product(two_sides, adjoint(load_path(d.across, x, d.end, stay(), d.nu)));
 }
 
 /* The same on the side of -nu. */
 INLINE matrix lower_staple(site x, detour d)
 {
     const hop down = hop_along(x, d.nu, -d.across.length);
-    const matrix two_sides = product(adjoint(load_link(d.across.field, x, d.start, down, d.nu)),
-                                     load_link(d.along.field, x, d.start, down, d.mu));
-    return product(two_sides, load_link(d.across.field, x, d.end, down, d.nu));
+    const matrix two_sides = product(adjoint(load_path(d.across, x, d.start, down, d.nu)),
+                                     load_path(d.along, x, d.start, down, d.mu));
+    return product(two_sides, load_path(d.across, x, d.end, down, d.nu));
 }
 
 /* The six staples of the path from x in direction mu. Those that extend in time are weighted. */

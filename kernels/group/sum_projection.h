@@ -1,0 +1,178 @@
+/* Projects a weighted mean M of links on to SU(N), without iterating on matrices.
+ *
+ * In SU(3), let W have the largest u = Re tr W M^+. Then W^+ M = P + i m, with P Hermitian and m a
+ * number. Let k + m^2 be the sum of the products of two eigenvalues of P, C the conjugated
+ * cofactors of M, n = tr M M^+, c = tr C C^+ and det M = D + i I. These invariants give
+ *
+ *     m = I / k,    u^2 = n + 2 k - m^2,    k^2 - 2 k m^2 - 2 D u = c,
+ *
+ * of whose solutions the one with the largest k is wanted. W is the gradient of u with M:
+ *
+ *     W = [(n + k - M M^+) M + (u + i m) C] / (k u - D).
+ *
+ * The polar projection is this W for M without the phase of its determinant. Then m = 0, and u is
+ * the largest root of (u^2 - n)^2 - 8 D u - 4 c, as in Markley, J. Astronaut. Sci. 41, 261.
+ *
+ * Each lane stops iterating by itself, so that a link's bits do not depend on its lane's
+ * neighbours.
+ */
+#ifndef KERNELS_GROUP_SUM_PROJECTION_H
+#define KERNELS_GROUP_SUM_PROJECTION_H
+
+#include "kernels/group/projection.h"
+
+/* `failed` is set where there is no unique result, or rounding would decide it. */
+typedef matrix projection_function(matrix sum, mask *failed);
+
+/* The rounding of a mean of links could account for anything smaller. */
+#define LOST_IN_ROUNDING 1e-13
+
+#if NC == 2
+
+/* The sum is a multiple of an element, on which both projections agree. */
+INLINE matrix polar_of_sum(matrix sum, mask *failed)
+{
+    const real norm2 = row_norm2(sum, 0);
+    *failed = negated(norm2 > splat(LOST_IN_ROUNDING * LOST_IN_ROUNDING));
+    return matrix_scaled(inverse_root(norm2), sum);
+}
+
+INLINE matrix max_trace_of_sum(matrix sum, mask *failed)
+{
+    return polar_of_sum(sum, failed);
+}
+
+#else
+
+enum { ROOT_ITERATIONS = 50 };
+
+typedef struct {
+    matrix square; /* M M^+ */
+    real n, c;
+} gram_matrix;
+
+INLINE gram_matrix gram_of(matrix m)
+{
+    gram_matrix gram = {product(m, adjoint(m)), splat(0), splat(0)};
+    FOR_UNROLLED (i, NC) {
+        gram.square.e[i][i].im = splat(0);
+        FOR_UNROLLED (j, i) {
+            gram.square.e[i][j] = conjugate(gram.square.e[j][i]);
+            gram.c -= modulus2(gram.square.e[j][i]);
+        }
+        gram.c += gram.n * gram.square.e[i][i].re;
+        gram.n += gram.square.e[i][i].re;
+    }
+    return gram;
+}
+
+/* a (n + k - M M^+) M + b C */
+INLINE matrix trace_gradient(matrix m, gram_matrix gram, real k, cplx a, cplx b)
+{
+    matrix w;
+    FOR_ELEMENTS (i, j) {
+        cplx element = scaled(gram.n + k - gram.square.e[i][i].re, m.e[i][j]);
+        FOR_UNROLLED (l, NC)
+            if (l != i)
+                element = add_times(element, minus(gram.square.e[i][l]), m.e[l][j]);
+        w.e[i][j] = add_times(times(a, element), b, cofactor(m, i, j));
+    }
+    return w;
+}
+
+/* What Halley's method subtracts, given a function, its slope and half its curvature. */
+INLINE real halley_step(real value, real slope, real bend)
+{
+    return value * slope / (slope * slope - value * bend);
+}
+
+/* The principal cube root of a phase whose real part is not negative: its own solves
+ * 4 x^3 - 3 x = Re phase. */
+INLINE cplx cube_root(cplx phase)
+{
+    const real y = splat(1) - phase.re;
+    real x = splat(1) - y * (splat(1.0 / 9) + splat(4.0 / 243) * y);
+    FOR_UNROLLED (iteration, 2)
+        x -= halley_step((splat(4) * x * x - splat(3)) * x - phase.re, splat(12) * x * x - splat(3),
+                         splat(12) * x);
+    return cplx_of(x, phase.im / (splat(4) * x * x - splat(1)));
+}
+
+/* A matrix with the same polar projection whose determinant is not small, and has no negative real
+ * part. Only rough fields need it. */
+RARELY_CALLED mask condition_sum(matrix *sum, mask small)
+{
+    const real lost2 = splat(LOST_IN_ROUNDING * LOST_IN_ROUNDING);
+    mask failed = small;
+    if (any_lane(small)) {
+        matrix nearer = *sum;
+        const real least2 = matrix_dot(nearer, nearer) * splat(1.0 / NC);
+        failed = small & negated(least2 * approach_unitary(&nearer) > lost2);
+        *sum = matrix_choose(small, nearer, *sum);
+    }
+    const cplx det = determinant(*sum);
+    const mask left = det.re < splat(0);
+    const real sine = choose(det.im > splat(0), splat(-sqrt(0.75)), splat(sqrt(0.75)));
+    *sum = matrix_choose(left, phased(cplx_of(splat(0.5), sine), *sum), *sum);
+    return failed | (left & (det.im * det.im < lost2));
+}
+
+INLINE matrix polar_of_sum(matrix sum, mask *failed)
+{
+    cplx det = determinant(sum);
+    const mask small = modulus2(det) < splat(1e-5);
+    *failed = small;
+    if (any_lane(small | (det.re < splat(0)))) {
+        matrix conditioned = sum;
+        *failed = condition_sum(&conditioned, small);
+        sum = conditioned;
+        det = determinant(sum);
+    }
+    const real inverse = inverse_root(modulus2(det)), d = modulus2(det) * inverse;
+    const cplx root = cube_root(scaled(inverse, det));
+    const gram_matrix gram = gram_of(sum);
+    real u = square_root(splat(NC) * gram.n);
+    mask moving = negated(*failed);
+    KEEP_LOOP
+    for (int iteration = 0; iteration < ROOT_ITERATIONS; iteration++) {
+        const real k = splat(0.5) * (u * u - gram.n);
+        const real step =
+            halley_step(k * k - splat(2) * d * u - gram.c, splat(2) * (k * u - d), u * u + k);
+        u = choose(moving, u - step, u);
+        moving &= step > splat(2e-6) * k;
+        if (!any_lane(moving))
+            break;
+    }
+    const real k = splat(0.5) * (u * u - gram.n), factor = splat(1) / (k * u - d);
+    return trace_gradient(sum, gram, k, scaled(factor, conjugate(root)),
+                          scaled(factor * u, times(root, root)));
+}
+
+/* Newton's method for k times its equation, from above. m^2 is at most n / 3. */
+INLINE matrix max_trace_of_sum(matrix sum, mask *failed)
+{
+    const cplx det = determinant(sum);
+    const gram_matrix gram = gram_of(sum);
+    const real least = square_root(splat(NC) * det.im * det.im / gram.n);
+    real k = square_root(splat(NC) * gram.c), m, u, gap;
+    mask moving = k > splat(0);
+    KEEP_LOOP
+    for (int iteration = 0; iteration <= ROOT_ITERATIONS; iteration++) {
+        m = det.im / k;
+        u = square_root(gram.n + splat(2) * k - m * m);
+        gap = k * u - det.re;
+        if (iteration == ROOT_ITERATIONS || !any_lane(moving))
+            break;
+        const real excess = u * (k * (k - splat(2) * m * m) - splat(2) * det.re * u - gram.c);
+        const real step = excess / (excess + splat(2) * (k + m * m) * gap);
+        k = choose(moving, larger(least, k * larger(splat(1e-3), splat(1) - step)), k);
+        moving &= step * step > splat(1e-16);
+    }
+    /* The error grows as the inverse square of the gap. */
+    *failed = moving | negated((k > splat(LOST_IN_ROUNDING)) & (gap > splat(1e-5) * gram.n * u));
+    const real factor = splat(1) / gap;
+    return trace_gradient(sum, gram, k, cplx_of(factor, splat(0)), scaled(factor, cplx_of(u, m)));
+}
+
+#endif
+#endif
