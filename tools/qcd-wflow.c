@@ -25,6 +25,7 @@ static const struct cli_option options[] = {
      "write sums over time slices"},
     {"every", "DT", parse_positive, &request.course.every, "rows at the multiples of DT"},
     {"improved", NULL, parse_flag, &request.course.improved, "add the improved charge Q_imp"},
+    {"polyakov", NULL, parse_flag, &request.course.polyakov, "add the Polyakov loop P_re, P_im"},
     {"margin", "N", parse_index, &request.course.margin, "slices left out at an open boundary"},
     {0},
 };

@@ -3,11 +3,9 @@
 #include "kernels/ops/clover.h"
 #include "kernels/ops/improved_charge.h"
 #include "kernels/ops/link_pairs.h"
+#include "lib/measure/loops.h"
 
-#include <math.h>
 #include <stdlib.h>
-
-#define CHARGE_FACTOR (1 / (4 * M_PI * M_PI))
 
 /* What the kernels give for each time slice. */
 struct traces {
@@ -96,10 +94,16 @@ bool measure(const struct flow *flow, bool improved, int margin, struct observab
         sum += traces.plaquettes[t][PLAQUETTE_S] + traces.plaquettes[t][PLAQUETTE_T];
     }
     const double plaquettes = slice_volume(plan) * (6 * count - (flow->open_boundary ? 3 : 0));
-    *result =
-        (struct observables){sum / (plan->colors * plaquettes), bulk_of(plan, slices, margin)};
+    *result = (struct observables){sum / (plan->colors * plaquettes),
+                                   .bulk = bulk_of(plan, slices, margin)};
     free(traces.plaquettes);
     free(traces.clovers);
     free(traces.improved_charge);
     return taken;
+}
+
+bool measure_temporal_line(const struct flow *flow, struct observables *result)
+{
+    const struct bulk bulk = {flow->lattice, flow->fields[LINKS], flow->open_boundary, 0};
+    return measure_polyakov(&bulk, 3, flow->fields[FLOW_LINKS_A], result->polyakov);
 }

@@ -1,13 +1,20 @@
 #include "lib/flow/table.h"
 
-/* Q_imp is the last column of both, and is left out unless it was asked for. */
+#include <stdlib.h>
+
+/* The columns that are always there. */
 #define MEANS "t\tplaq\tE_plaq\tE\tE_s\tE_t\tt2E\tW\tQ"
 #define SLICES "t\tx0\tE_plaq\tE\tQ"
 
-bool tables_open(struct tables *tables, const char *const paths[TABLES], bool improved)
+bool tables_open(struct tables *tables, const char *const paths[TABLES], bool improved,
+                 bool polyakov)
 {
-    *tables = (struct tables){.improved = improved};
-    return table_open(&tables->means, paths[TABLE_MEANS], improved ? MEANS "\tQ_imp" : MEANS) &&
+    *tables = (struct tables){.improved = improved, .polyakov = polyakov};
+    char *means =
+        formatted(MEANS "%s%s", improved ? "\tQ_imp" : "", polyakov ? "\tP_re\tP_im" : "");
+    const bool opened = table_open(&tables->means, paths[TABLE_MEANS], means);
+    free(means);
+    return opened &&
            table_open(&tables->slices, paths[TABLE_SLICES], improved ? SLICES "\tQ_imp" : SLICES);
 }
 
@@ -21,12 +28,16 @@ bool tables_begin_field(struct tables *tables, const struct stream_field *curren
 bool tables_put_row(struct tables *tables, const struct sample *sample, double slope)
 {
     const struct slice_sums *bulk = &sample->values.bulk;
-    const double values[] = {sample->time,           sample->values.plaquette,
-                             bulk->plaquette_energy, bulk->energy_s + bulk->energy_t,
-                             bulk->energy_s,         bulk->energy_t,
-                             sample_t2e(sample),     slope,
-                             bulk->charge,           bulk->improved_charge};
-    return table_put_row(&tables->means, values, COUNT_OF(values) - !tables->improved);
+    enum { ALWAYS = 9 };
+    double values[ALWAYS + 3] = {sample->time,           sample->values.plaquette,
+                                 bulk->plaquette_energy, bulk->energy_s + bulk->energy_t,
+                                 bulk->energy_s,         bulk->energy_t,
+                                 sample_t2e(sample),     slope,
+                                 bulk->charge,           bulk->improved_charge};
+    size_t count = ALWAYS + tables->improved;
+    for (int k = 0; tables->polyakov && k < 2; k++)
+        values[count++] = sample->values.polyakov[k];
+    return table_put_row(&tables->means, values, count);
 }
 
 bool tables_put_slices(struct tables *tables, double time, const struct slice_sums *slices,

@@ -9,11 +9,12 @@ enum { TABLE_MEANS, TABLE_SLICES, TABLES };
 
 struct tables {
     struct table means, slices;
-    bool improved;
+    bool improved, polyakov;
 };
 
 /* Close them even if this fails. */
-MUST_CHECK bool tables_open(struct tables *tables, const char *const paths[TABLES], bool improved);
+MUST_CHECK bool tables_open(struct tables *tables, const char *const paths[TABLES], bool improved,
+                            bool polyakov);
 
 static inline bool tables_wanted(const struct tables *tables)
 {

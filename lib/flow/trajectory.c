@@ -1,6 +1,7 @@
 #include "lib/flow/trajectory.h"
 
 #include "lib/base/progress.h"
+#include "lib/measure/conditions.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -86,7 +87,9 @@ static bool take_sample(struct trajectory *trajectory, bool is_row)
 {
     struct sample sample = {.time = trajectory->flow->state.time, .wanted = is_row};
     if (!measure(trajectory->flow, is_row && trajectory->course->improved, trajectory->margin,
-                 &sample.values, trajectory->slices))
+                 &sample.values, trajectory->slices) ||
+        (is_row && trajectory->course->polyakov &&
+         !measure_temporal_line(trajectory->flow, &sample.values)))
         return false;
     series_add(&trajectory->series, sample);
     return true;
@@ -104,14 +107,11 @@ static bool publish_sample(struct trajectory *trajectory)
 static bool check_boundary(struct trajectory *trajectory)
 {
     const struct flow *flow = trajectory->flow;
-    const int slices = lattice_of(trajectory)->plan.dims[3], margin = trajectory->course->margin;
     if (!flow->open_boundary)
         return true;
     if (flow->state.c1 != 0)
         return fail("the field has open boundaries, which only the Wilson flow supports");
-    trajectory->margin = margin >= 0 ? margin : (slices + 3) / 4 - (slices < 3);
-    return 2 * (int64_t)trajectory->margin < slices ||
-           fail("--margin %d leaves none of the %d time slices", margin, slices);
+    return choose_margin(flow->lattice, trajectory->course->margin, &trajectory->margin);
 }
 
 /* In SU(2) staggered phases keep the links in the group, but turn every plaquette's sign. */

@@ -17,7 +17,7 @@ struct course {
     double tolerance;
     double every; /* 0 for a row at each step */
     int margin;   /* slices left out at each open boundary; -1 for a quarter of them */
-    bool improved;
+    bool improved, polyakov;
 };
 
 struct trajectory {

@@ -1,6 +1,7 @@
 #include "lib/flow/wflow.h"
 
 #include "lib/base/progress.h"
+#include "lib/measure/conditions.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -48,16 +49,14 @@ static char *parameters_of(const struct wflow *wflow, const struct flow_state *a
     return text;
 }
 
-static bool begin_tables(struct wflow *wflow, const struct stream_field *current,
+static bool begin_tables(struct wflow *wflow, const struct gauge_field *gauge,
                          const struct trajectory *trajectory)
 {
     char *parameters = parameters_of(wflow, &trajectory->flow->state, false);
-    append(&parameters, " boundary=%s", trajectory->flow->open_boundary ? "open" : "periodic");
-    if (trajectory->flow->open_boundary)
-        append(&parameters, " margin=%d", trajectory->margin);
-    if (wflow->settings->read.ignores_checksum)
-        append(&parameters, " checksum=ignored");
-    const bool begun = tables_begin_field(&wflow->tables, current, parameters);
+    char *conditions = measuring_conditions(gauge, trajectory->margin);
+    append(&parameters, " %s", conditions);
+    free(conditions);
+    const bool begun = tables_begin_field(&wflow->tables, gauge->stream, parameters);
     free(parameters);
     return begun;
 }
@@ -93,7 +92,7 @@ static bool flow_field(void *context, struct gauge_field *gauge)
     const double start = seconds_now();
     const bool flowed = trajectory_open(&trajectory, &wflow->request.course, &flow, &wflow->tables,
                                         current->name) &&
-                        begin_tables(wflow, current, &trajectory) && trajectory_run(&trajectory);
+                        begin_tables(wflow, gauge, &trajectory) && trajectory_run(&trajectory);
     if (flowed)
         detail("%s: flowed on %s to t = %g in %" PRId64 " steps, %" PRId64
                " force evaluations and %.3f s",
@@ -110,7 +109,8 @@ bool wflow_run(const struct settings *settings, const struct wflow_request *requ
                                         .context = &wflow,
                                         .plan = plan_flow,
                                         .operate = flow_field};
-    const bool flowed = tables_open(&wflow.tables, request->tables, request->course.improved) &&
+    const bool flowed = tables_open(&wflow.tables, request->tables, request->course.improved,
+                                    request->course.polyakov) &&
                         operate_on_inputs(&operation);
     /* The fields that --out-dir has written stay, so their measurements should too. */
     return tables_close(&wflow.tables, flowed, settings->out_dir != NULL);
