@@ -37,19 +37,33 @@ void save_field(const char *path, const struct plain_field *field)
     fclose(file);
 }
 
-static struct plain_field output_of(const struct plain_field *like, const char *input,
-                                    const char *format, va_list arguments)
+static FILE *run(const char *input, const char *format, va_list arguments)
 {
     char tool[400], command[1024];
     vsnprintf(tool, sizeof tool, format, arguments);
     snprintf(command, sizeof command, "%s %s %s >output.lime", tool, options, input);
     FILE *file = system(command) == 0 ? fopen("output.lime", "rb") : NULL; // NOLINT(cert-env33-c)
+    if (!file)
+        die("no output from: %s", command);
+    return file;
+}
+
+static double *reals_of(size_t wanted, const char *input, const char *format, va_list arguments)
+{
+    FILE *file = run(input, format, arguments);
     size_t count = 0;
-    struct plain_field field = *like;
-    field.values = file ? (double complex *)read_reals(file, &count) : NULL;
-    if (!field.values || count != 2 * like->count)
-        die("no field of the right size from: %s", command);
+    double *reals = read_reals(file, &count);
+    if (!reals || count != wanted)
+        die("no field of the right size from: %s", format);
     fclose(file);
+    return reals;
+}
+
+static struct plain_field output_of(const struct plain_field *like, const char *input,
+                                    const char *format, va_list arguments)
+{
+    struct plain_field field = *like;
+    field.values = (double complex *)reals_of(2 * like->count, input, format, arguments);
     return field;
 }
 
@@ -70,4 +84,31 @@ struct plain_field filtered(const struct plain_field *input, const char *format,
     const struct plain_field field = output_of(input, "input.lime", format, arguments);
     va_end(arguments);
     return field;
+}
+
+double *reals_from(const struct plain_field *input, size_t count, const char *format, ...)
+{
+    save_field("input.lime", input);
+    va_list arguments;
+    va_start(arguments, format);
+    double *reals = reals_of(count, "input.lime", format, arguments);
+    va_end(arguments);
+    return reals;
+}
+
+struct plain_table tabulated(const struct plain_field *input, const char *format, ...)
+{
+    save_field("input.lime", input);
+    va_list arguments;
+    va_start(arguments, format);
+    FILE *file = run("input.lime", format, arguments);
+    va_end(arguments);
+    struct plain_table table = {0};
+    for (char line[1024], *at; table.count < TABLE_ROWS && (at = fgets(line, sizeof line, file));) {
+        for (int k = 0; line[0] != '#' && k < TABLE_COLUMNS; k++)
+            table.rows[table.count][k] = strtod(at, &at);
+        table.count += line[0] != '#';
+    }
+    fclose(file);
+    return table;
 }

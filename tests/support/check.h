@@ -25,4 +25,19 @@ struct plain_field run_tool(const struct plain_field *like, const char *format, 
 struct plain_field filtered(const struct plain_field *input, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* The same, for an output of so many reals. */
+double *reals_from(const struct plain_field *input, size_t count, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+enum { TABLE_ROWS = 128, TABLE_COLUMNS = 16 };
+
+struct plain_table {
+    int count;
+    double rows[TABLE_ROWS][TABLE_COLUMNS];
+};
+
+/* The same, for a tool that prints a table. */
+struct plain_table tabulated(const struct plain_field *input, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 #endif

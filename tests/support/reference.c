@@ -113,6 +113,12 @@ struct mat mat_exp(struct mat a)
     return a;
 }
 
+struct mat mat_antihermitian(struct mat a)
+{
+    a = mat_scale(0.5, mat_add(a, mat_scale(-1, mat_dagger(a))));
+    return mat_add(a, mat_scale(-mat_trace(a) / a.n, mat_unit(a.n)));
+}
+
 double random_uniform(void)
 {
     static uint64_t state = 2027;
@@ -184,6 +190,21 @@ size_t neighbour(const int dims[4], size_t site, int mu, int hops)
     coordinates_of(dims, site, x);
     x[mu] += hops;
     return site_at(dims, x);
+}
+
+struct mat line_of(const struct plain_field *links, size_t site, int mu, int hops)
+{
+    struct mat line = mat_unit(links->colors);
+    for (int k = hops < 0 ? hops : 0; k < 0 || k < hops; k++)
+        line = mat_mul(line, get_link(links, 4 * neighbour(links->dims, site, mu, k) + (size_t)mu));
+    return hops < 0 ? mat_dagger(line) : line;
+}
+
+void open_in_time(struct plain_field *links)
+{
+    const size_t count = link_count(links);
+    for (size_t link = count - count / (size_t)links->dims[3] + 3; link < count; link += 4)
+        set_link(links, link, (struct mat){.n = links->colors});
 }
 
 struct plain_field gauge_transformed(const struct plain_field *links,

@@ -16,6 +16,7 @@ struct mat mat_dagger(struct mat a);
 struct mat mat_scale(double complex factor, struct mat a);
 struct mat mat_add(struct mat a, struct mat b);
 struct mat mat_diagonal(int n, const double complex entries[]);
+struct mat mat_antihermitian(struct mat a); /* and traceless part */
 double complex mat_trace(struct mat a);
 double complex mat_det(struct mat a);
 double mat_difference(struct mat a, struct mat b);
@@ -40,6 +41,12 @@ void set_link(struct plain_field *field, size_t link, struct mat u);
 void coordinates_of(const int dims[4], size_t site, int x[4]);
 size_t site_at(const int dims[4], const int x[4]); /* periodic */
 size_t neighbour(const int dims[4], size_t site, int mu, int hops);
+
+/* From the site, so many links along mu: backwards if they are negative. */
+struct mat line_of(const struct plain_field *links, size_t site, int mu, int hops);
+
+/* Zeroes the links from the last time slice to the first. */
+void open_in_time(struct plain_field *links);
 
 /* U_mu(x) -> g(x) U_mu(x) g(x + mu)^+, with g(x) the links 4 x of `rotations`. */
 struct plain_field gauge_transformed(const struct plain_field *links,
