@@ -114,19 +114,6 @@ static bool check_boundary(struct trajectory *trajectory)
     return choose_margin(flow->lattice, trajectory->course->margin, &trajectory->margin);
 }
 
-/* In SU(2) staggered phases keep the links in the group, but turn every plaquette's sign. */
-static bool check_phases(const struct trajectory *trajectory)
-{
-    const struct lattice *lattice = lattice_of(trajectory);
-    const int *dims = lattice->plan.dims;
-    const double random_spread = 0.5 / sqrt(6.0 * dims[0] * dims[1] * dims[2] * dims[3]);
-    const double plaquette = trajectory->series.samples[0].values.plaquette;
-    return lattice->plan.colors != 2 || plaquette >= -fmax(0.05, 5 * random_spread) ||
-           fail("the mean plaquette is %.3f, as when staggered phases are folded into the links; "
-                "take them out in the program that wrote them",
-                plaquette);
-}
-
 bool trajectory_open(struct trajectory *trajectory, const struct course *course, struct flow *flow,
                      struct tables *tables, const char *name)
 {
@@ -145,7 +132,9 @@ bool trajectory_open(struct trajectory *trajectory, const struct course *course,
     const bool measures = tables_wanted(trajectory->tables) || course->until != UNTIL_TIME ||
                           lattice->plan.colors == 2;
     return check_boundary(trajectory) &&
-           (!measures || (take_sample(trajectory, true) && check_phases(trajectory)));
+           (!measures ||
+            (take_sample(trajectory, true) &&
+             check_phases(&lattice->plan, trajectory->series.samples[0].values.plaquette)));
 }
 
 static double next_row_time(const struct trajectory *trajectory)

@@ -65,14 +65,14 @@ static bool measure_field(void *context, struct gauge_field *gauge)
 {
     struct loops *loops = context;
     const struct loops_request *request = loops->request;
-    struct bulk bulk = {gauge->lattice, gauge->fields[LINKS], gauge->open_boundary, 0};
+    struct bulk bulk = whole_field(gauge);
     if (bulk.open_boundary &&
         !(choose_margin(bulk.lattice, request->margin, &bulk.margin) &&
           rectangles_fit(request->sizes, bulk.lattice->plan.dims, true, bulk.margin)))
         return false;
     const double start = seconds_now();
     const bool measured =
-        begin_table(loops, gauge, bulk.margin) &&
+        check_phases_of(gauge) && begin_table(loops, gauge, bulk.margin) &&
         (request->sizes.width > 0 ? put_rectangles(loops, &bulk, gauge)
                                   : put_summary(loops, &bulk, gauge->fields[SPARE]));
     if (measured)

@@ -66,7 +66,7 @@ static bool observe(struct smear *smear, const struct gauge_field *gauge, int st
     const bool repeats = request->steps > 1;
     if (!request->table && !(repeats && step >= request->steps - 1))
         return lattice_wait(gauge->lattice);
-    const struct bulk bulk = {gauge->lattice, gauge->fields[LINKS], gauge->open_boundary, 0};
+    const struct bulk bulk = whole_field(gauge);
     struct plaquettes means;
     if (!measure_plaquettes(&bulk, request->smearing.directions, &means))
         return false;
@@ -99,7 +99,7 @@ static bool smear_field(void *context, struct gauge_field *gauge)
 {
     struct smear *smear = context;
     const double start = seconds_now();
-    if (!begin_table(smear, gauge) || !take_steps(smear, gauge))
+    if (!check_phases_of(gauge) || !begin_table(smear, gauge) || !take_steps(smear, gauge))
         return false;
     detail("%s: smeared on %s in %.3f s", gauge->stream->name, gauge->lattice->device->name,
            seconds_now() - start);

@@ -1,5 +1,8 @@
 #include "lib/measure/conditions.h"
 
+#include "lib/measure/loops.h"
+
+#include <math.h>
 #include <stdlib.h>
 
 bool choose_margin(const struct lattice *lattice, int asked, int *margin)
@@ -8,6 +11,24 @@ bool choose_margin(const struct lattice *lattice, int asked, int *margin)
     *margin = asked >= 0 ? asked : (slices + 3) / 4 - (slices < 3);
     return 2 * (int64_t)*margin < slices ||
            fail("--margin %d leaves none of the %d time slices", asked, slices);
+}
+
+bool check_phases(const struct lattice_plan *plan, double plaquette)
+{
+    const double random_spread = 0.5 / sqrt(6 * lattice_sites(plan));
+    return plan->colors != 2 || plaquette >= -fmax(0.05, 5 * random_spread) ||
+           fail("the mean plaquette is %.3f, as when staggered phases are folded into the links; "
+                "take them out in the program that wrote them",
+                plaquette);
+}
+
+bool check_phases_of(const struct gauge_field *gauge)
+{
+    const struct lattice_plan *plan = &gauge->lattice->plan;
+    const struct bulk whole = whole_field(gauge);
+    struct plaquettes means;
+    return plan->colors != 2 ||
+           (measure_plaquettes(&whole, 0, &means) && check_phases(plan, means.all));
 }
 
 /* "qcd-smear 1.0 --method ape --alpha 0.5 --to single" gives "method:ape/alpha:0.5". The options

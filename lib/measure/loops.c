@@ -4,7 +4,6 @@
 #include "kernels/ops/polyakov.h"
 #include "kernels/ops/wilson_loop.h"
 #include "lib/base/progress.h"
-#include "lib/base/text.h"
 
 #include <math.h>
 #include <stdlib.h>

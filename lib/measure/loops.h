@@ -2,7 +2,7 @@
 #ifndef LIB_MEASURE_LOOPS_H
 #define LIB_MEASURE_LOOPS_H
 
-#include "lib/lattice/lattice.h"
+#include "lib/resident/driver.h"
 
 /* The links, and the part of the lattice in which loops count. */
 struct bulk {
@@ -11,6 +11,11 @@ struct bulk {
     bool open_boundary;
     int margin; /* time slices left out at either end; 0 unless the boundary is open */
 };
+
+static inline struct bulk whole_field(const struct gauge_field *gauge)
+{
+    return (struct bulk){gauge->lattice, gauge->fields[LINKS], gauge->open_boundary, 0};
+}
 
 struct plaquettes {
     double all, spatial, temporal;
