@@ -34,7 +34,7 @@ bool tables_put_row(struct tables *tables, const struct sample *sample, double s
                                  bulk->energy_s,         bulk->energy_t,
                                  sample_t2e(sample),     slope,
                                  bulk->charge,           bulk->improved_charge};
-    size_t count = ALWAYS + tables->improved;
+    size_t count = tables->improved ? ALWAYS + 1 : ALWAYS;
     for (int k = 0; tables->polyakov && k < 2; k++)
         values[count++] = sample->values.polyakov[k];
     return table_put_row(&tables->means, values, count);

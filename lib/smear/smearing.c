@@ -38,7 +38,7 @@ static uint64_t keys_of(const struct smearing *smearing, int level)
         const uint64_t outer = keys;
         keys = 0;
         for (unsigned key = 0; key < KEYS; key++)
-            for (int nu = 0, mu = key % 4; outer >> key & 1 && nu < 4; nu++)
+            for (int nu = 0, mu = (int)key % 4; outer >> key & 1 && nu < 4; nu++)
                 if (nu != mu && has(key / 4, nu))
                     keys |= inner_key_bit(key / 4, mu, nu) | inner_key_bit(key / 4, nu, mu);
     }

@@ -49,7 +49,7 @@ enum { PLAQ = 1, PLAQ_S, PLAQ_T, P_RE, P_IM };
 
 static double complex line_in(const struct plain_table *table)
 {
-    return CMPLX(table->rows[0][P_RE], table->rows[0][P_IM]);
+    return table->rows[0][P_RE] + I * table->rows[0][P_IM];
 }
 
 static void compare_loops(const struct plain_field *u, int mu, int width, int length, int margin)
