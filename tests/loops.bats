@@ -29,8 +29,9 @@ DENSITIES=('qcd-density --of energy' 'qcd-density --of charge --improved')
         qcd-heatbath --beta "$1" --lattice 8x8x8x4 --seed 1 --thermalise 40 --separation 2 --count 10 --overrelax 2 |
             qcd-loops | awk '!/^#/ { sum += sqrt($5 ^ 2 + $6 ^ 2) / 10 } END { print sum }'
     }
-    near "$(modulus 5.5)" 0.02 0.02
-    near "$(modulus 5.9)" 0.19 0.05
+    # Each instruction set rounds its way to another chain. The bounds are five times their scatter.
+    near "$(modulus 5.5)" 0.022 0.02
+    near "$(modulus 5.9)" 0.23 0.06
 }
 
 @test "loops: the tables' columns, numbers and field lines" {
