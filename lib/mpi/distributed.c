@@ -27,7 +27,10 @@ struct order {
             _Alignas(max_align_t) char args[KERNEL_ARGS_BYTES];
             bool has_results;
         } apply;
-        struct lattice_field slices;
+        struct {
+            int id;
+            size_t bytes;
+        } slices;
         int status;
     };
 };
@@ -90,15 +93,15 @@ static bool apply_to_part(struct lattice *lattice, struct order *order, double *
     return !order->apply.has_results || combine_results(lattice, kernel, results);
 }
 
-static bool share_slices(struct lattice *lattice, struct lattice_field field, const double *given)
+static bool share_slices(struct lattice *lattice, const struct order *order, const double *given)
 {
-    const size_t bytes = (size_t)(lattice->plan.dims[3] * field.components) * sizeof *given;
+    const size_t bytes = order->slices.bytes;
     double *values = must(malloc(bytes));
     if (given)
         memcpy(values, given, bytes);
     world_share(values, bytes);
-    field.data = lattice->fields[field.id].data;
-    const bool set = world_agree(local_ops.set_slices(lattice, field, values));
+    const bool set =
+        world_agree(local_ops.set_slices(lattice, lattice->fields[order->slices.id], values));
     free(values);
     return set;
 }
@@ -118,7 +121,7 @@ static bool obey(struct lattice *lattice, struct order *order, struct operands o
     case ADD_FIELD:
         return world_agree(local_ops.add_field(lattice, order->field.id, order->field.type));
     case SET_SLICES:
-        return share_slices(lattice, order->slices, operands.values);
+        return share_slices(lattice, order, operands.values);
     case APPLY:
         return apply_to_part(lattice, order, operands.results);
     case MOVE:
@@ -157,14 +160,15 @@ int distributed_serve(struct resources *resources)
 
 void distributed_stop(int status)
 {
-    command(NULL, (struct order){STOP, .status = status}, (struct operands){0});
+    world_share(&(struct order){STOP, .status = status}, sizeof(struct order));
 }
 
 static bool open_distributed(struct lattice *lattice, bool on_gpu)
 {
     const struct resources *resources = lattice->resources;
-    struct order order = {
-        OPEN, .open = {lattice->plan, on_gpu, resources->threads_chosen ? resources->threads : 0}};
+    struct order order = {OPEN,
+                          .open = {lattice->plan, on_gpu,
+                                   .threads = resources->threads_chosen ? resources->threads : 0}};
     memcpy(order.open.split, resources->split, sizeof order.open.split);
     snprintf(order.open.instruction_set, sizeof order.open.instruction_set, "%s",
              resources->cpu->name);
@@ -182,7 +186,8 @@ static bool add_field(struct lattice *lattice, int id, struct field_type type)
 
 static bool set_slices(struct lattice *lattice, struct lattice_field field, const double *values)
 {
-    return command(lattice, (struct order){SET_SLICES, .slices = field},
+    const size_t bytes = (size_t)(lattice->plan.dims[3] * field.components) * sizeof *values;
+    return command(lattice, (struct order){SET_SLICES, .slices = {field.id, bytes}},
                    (struct operands){.values = values});
 }
 
