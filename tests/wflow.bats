@@ -168,6 +168,7 @@ known_everywhere() {
     refused 1 'plaquette is -0.*staggered phases' qcd-wflow --time 1 phased
     refused 1 'staggered phases' qcd-smear --method ape phased
     refused 1 'staggered phases' qcd-loops phased
+    refused 1 'staggered phases' qcd-gaugefix --gauge landau phased
     refused 1 'staggered phases' qcd-density --of energy phased
 }
 

@@ -120,7 +120,7 @@ static bool fix_field(void *context, struct gauge_field *gauge)
         {request->seed, (uint32_t)gauge->stream->place, RANDOM_TRANSFORM},
         request->gauge == GAUGE_RANDOM};
     lattice_apply(gauge->lattice, &start_transform_kernel, &start);
-    if (!start.random && !find_transform(gaugefix, gauge))
+    if (!start.random && !(check_phases_of(gauge) && find_transform(gaugefix, gauge)))
         return false;
     lattice_apply(gauge->lattice, &transform_links_kernel,
                   &(struct transform_links_args){gauge->fields[LINKS], start.transform});
