@@ -40,13 +40,18 @@ void facts_add_integer(struct facts *facts, const char *key, int64_t value)
     fprintf(facts->stream, "%" PRId64, value);
 }
 
-void facts_add_real(struct facts *facts, const char *key, double value)
+static void add_number(struct facts *facts, double value)
 {
-    add_key(facts, key);
     if (facts->json)
         fprintf(facts->stream, "%s", isfinite(value) ? exact_number(value).text : "null");
     else
         fprintf(facts->stream, fabs(value) < 1e-5 ? "%.3g" : "%.13g", value);
+}
+
+void facts_add_real(struct facts *facts, const char *key, double value)
+{
+    add_key(facts, key);
+    add_number(facts, value);
 }
 
 void facts_add_lattice(struct facts *facts, const char *key, const int dims[4])
@@ -71,12 +76,39 @@ void facts_add_list(struct facts *facts, const char *key, char *const *values, i
     fprintf(facts->stream, "%s", facts->json ? "]" : "");
 }
 
-void facts_add_object(struct facts *facts, const char *key, struct facts *inner)
+static void add_finished(struct facts *facts, struct facts *inner)
 {
     char *object = facts_finish(inner);
-    add_key(facts, key);
     fprintf(facts->stream, "%.*s", (int)strcspn(object, "\n"), object);
     free(object);
+}
+
+void facts_add_object(struct facts *facts, const char *key, struct facts *inner)
+{
+    add_key(facts, key);
+    add_finished(facts, inner);
+}
+
+void facts_add_objects(struct facts *facts, const char *key, struct facts *inner, size_t count)
+{
+    add_key(facts, key);
+    fputc('[', facts->stream);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i > 0 ? ", " : "", facts->stream);
+        add_finished(facts, &inner[i]);
+    }
+    fputc(']', facts->stream);
+}
+
+void facts_add_reals(struct facts *facts, const char *key, const double *values, size_t count)
+{
+    add_key(facts, key);
+    fputc('[', facts->stream);
+    for (size_t i = 0; i < count; i++) {
+        fputs(i > 0 ? ", " : "", facts->stream);
+        add_number(facts, values[i]);
+    }
+    fputc(']', facts->stream);
 }
 
 void facts_add_gap(struct facts *facts)

@@ -20,8 +20,12 @@ void facts_add_real(struct facts *facts, const char *key, double value);
 void facts_add_lattice(struct facts *facts, const char *key, const int dims[4]);
 void facts_add_list(struct facts *facts, const char *key, char *const *values, int count);
 
-/* For JSON only. It finishes `inner`. */
+/* For JSON only. They finish `inner`, which for the second is an array. */
 void facts_add_object(struct facts *facts, const char *key, struct facts *inner);
+void facts_add_objects(struct facts *facts, const char *key, struct facts *inner, size_t count);
+
+/* For JSON only. */
+void facts_add_reals(struct facts *facts, const char *key, const double *values, size_t count);
 
 /* An empty line between two facts, in text. */
 void facts_add_gap(struct facts *facts);

@@ -74,51 +74,30 @@ static void add_replica_lines(struct facts *facts, const struct analysis *analys
 static void add_replica_objects(struct facts *facts, const struct analysis *analysis)
 {
     const struct chains *chains = &analysis->chains;
-    fputs(", \"replica_t0\": [", facts->stream);
+    struct facts *objects = must(calloc(chains->replicas, sizeof *objects));
     for (size_t i = 0; i < chains->replicas; i++) {
-        struct facts inner = {.json = true};
+        struct facts *inner = &objects[i];
         const struct configuration *first = &analysis->ensemble->members[chains->starts[i]];
-        facts_add_text(&inner, "first_input", first->field[0] ? first->field : first->table);
-        facts_add_integer(&inner, "configurations",
+        inner->json = true;
+        facts_add_text(inner, "first_input", first->field[0] ? first->field : first->table);
+        facts_add_integer(inner, "configurations",
                           (int64_t)(chains->starts[i + 1] - chains->starts[i]));
-        add_estimate(&inner, &analysis->replica_t0[i]);
-        char *object = facts_finish(&inner);
-        fprintf(facts->stream, "%s%.*s", i > 0 ? ", " : "", (int)strcspn(object, "\n"), object);
-        free(object);
+        add_estimate(inner, &analysis->replica_t0[i]);
     }
-    fputc(']', facts->stream);
+    facts_add_objects(facts, "replica_t0", objects, chains->replicas);
+    free(objects);
 }
 
-struct column {
-    const char *key;
-    const double *values;
-};
-
-/* An object of arrays, which pandas takes as a table. */
-static void add_columns(struct facts *facts, const char *key, const struct column *columns,
-                        size_t width, size_t length)
-{
-    fprintf(facts->stream, ", \"%s\": {", key);
-    for (size_t k = 0; k < width; k++) {
-        fprintf(facts->stream, "%s\"%s\": [", k > 0 ? ", " : "", columns[k].key);
-        for (size_t i = 0; i < length; i++) {
-            const double value = columns[k].values[i];
-            fprintf(facts->stream, "%s%s", i > 0 ? ", " : "",
-                    isfinite(value) ? exact_number(value).text : "null");
-        }
-        fputc(']', facts->stream);
-    }
-    fputc('}', facts->stream);
-}
-
+/* This and the history are objects of arrays, which pandas takes as tables. */
 static void add_curves(struct facts *facts, const struct mean_curves *curves)
 {
-    const struct column columns[] = {{"t", curves->times},
-                                     {"t2E", curves->means[QUANTITY_T2E]},
-                                     {"t2E_error", curves->errors[QUANTITY_T2E]},
-                                     {"W", curves->means[QUANTITY_W]},
-                                     {"W_error", curves->errors[QUANTITY_W]}};
-    add_columns(facts, "curves", columns, COUNT_OF(columns), CURVE_POINTS);
+    struct facts table = {.json = true};
+    facts_add_reals(&table, "t", curves->times, CURVE_POINTS);
+    facts_add_reals(&table, "t2E", curves->means[QUANTITY_T2E], CURVE_POINTS);
+    facts_add_reals(&table, "t2E_error", curves->errors[QUANTITY_T2E], CURVE_POINTS);
+    facts_add_reals(&table, "W", curves->means[QUANTITY_W], CURVE_POINTS);
+    facts_add_reals(&table, "W_error", curves->errors[QUANTITY_W], CURVE_POINTS);
+    facts_add_object(facts, "curves", &table);
 }
 
 static void add_history(struct facts *facts, const struct analysis *analysis)
@@ -132,12 +111,13 @@ static void add_history(struct facts *facts, const struct analysis *analysis)
         numbers[i] = (double)ensemble->members[i].number;
         plaquettes[i] = ensemble->members[i].plaquette;
     }
-    const struct column columns[] = {{"replica", replicas},
-                                     {"cfg", numbers},
-                                     {"plaq", plaquettes},
-                                     {"t2E", analysis->energies},
-                                     {"Q", analysis->charges}};
-    add_columns(facts, "history", columns, COUNT_OF(columns), count);
+    struct facts table = {.json = true};
+    facts_add_reals(&table, "replica", replicas, count);
+    facts_add_reals(&table, "cfg", numbers, count);
+    facts_add_reals(&table, "plaq", plaquettes, count);
+    facts_add_reals(&table, "t2E", analysis->energies, count);
+    facts_add_reals(&table, "Q", analysis->charges, count);
+    facts_add_object(facts, "history", &table);
     free(replicas);
 }
 
