@@ -6,7 +6,7 @@ load files
 
 @test "links keep their bits, and a pipe gets the same bytes as a file for any threads" {
     gauge 12x6x8x10 --to single --count 2 -o links
-    for format in ildg scidac nersc milc openqcd; do
+    for format in ildg scidac nersc milc npy hirep openqcd; do
         convert "$format" --threads 1 links -o file --overwrite
         convert "$format" --threads 3 links | cmp - file
         convert ildg --threads 3 <(cat file) -o back --overwrite
@@ -18,6 +18,8 @@ load files
     need_data
     cmp -i 24 <(convert openqcd "$DATA/glu.hirep") "$DATA/glu.openqcd"
     cmp -i 24 <(convert ildg "$DATA/openqcd.open.cnfg" | convert openqcd) "$DATA/openqcd.open.cnfg"
+    cmp -i 28 <(convert hirep "$DATA/glu.openqcd") "$DATA/glu.hirep"
+    cmp -i 28 <(convert ildg "$DATA/hirep.su2.quaternion.cnfg" | convert hirep) "$DATA/hirep.su2.quaternion.cnfg"
     cmp <(convert ildg "$DATA/lat.sample.l4448" | convert milc) "$DATA/lat.sample.l4448"
     convert su2hmc --lattice 8x8x8x16 "$DATA/su2hmc.fortran.config" -o hmc
     cmp -i 4 -n 1048576 hmc "$DATA/su2hmc.fortran.config"
@@ -147,4 +149,50 @@ load files
     done
     flip_bit p.openqcd $(($(stat -c %s p.openqcd) - 10))
     refused 1 '^qcd-update: p.openqcd: wrong plaquette' qcd-update --momentum p.openqcd --step 0.1 links
+}
+
+@test "HiRep's header is written as HiRep weights an open boundary" {
+    open_links | convert hirep -o open
+    near "$(od -An -tf8 --endian=big -j 20 -N 8 open | xargs)" 1 1e-15
+    gauge 3x2x4x5 -o links
+    cmp -i 28 <(convert hirep links) <(foreign-file hirep 3 2 4 5 0 <links)
+}
+
+@test "a NERSC header has one = on each line, and its history comes back whole" {
+    gauge 2x2x2x2 -o links
+    qcd-gauss --seed 1 --like links --field momentum -o 'p=&#61;'
+    foreign-file nersc-little 2 2 2 2 IEEE64LITTLE <links | qcd-update --momentum 'p=&#61;' --step 0.1 --format nersc >file
+    sed '/^END_HEADER$/q' file | awk -F = 'NF != 2 && !/_HEADER$/ { exit 1 }'
+    grep -aqF 'ENSEMBLE_ID = a\x3db' file
+    [[ $(json '.history[0]' file) == *'--momentum p=&#61; --step'* ]]
+}
+
+@test "our XML records suit a strict parser, even where the input's were free text" {
+    need_program xmllint
+    gauge 2x2x2x2 -o links
+    {
+        field-kit extract scidac-private-file-xml <links | field-kit record scidac-private-file-xml
+        printf '\x80(?\0junk' | field-kit record scidac-file-xml
+        printf 'gauge.beta11 = 5.6\n\ta < b & c\0' | field-kit record scidac-record-xml
+        for type in scidac-private-record-xml ildg-binary-data scidac-checksum; do
+            field-kit extract $type <links | field-kit record $type
+        done
+    } | convert ildg -o once
+    convert ildg once -o twice
+    field-kit extract ildg-format <twice | xmllint --noout -
+    cmp <(field-kit extract ildg-format <twice | tr -d '\0') <(field-kit extract ildg-format <twice)
+    [[ $(qcd-info --record scidac-file-xml twice | xmllint --xpath 'string(/info)' -) == $'\n''\x80(?\x00junk' ]]
+    [[ $(qcd-info --record scidac-record-xml twice | xmllint --xpath 'string(/info)' -) == $'\ngauge.beta11 = 5.6\n\ta < b & c' ]]
+    qcd-wflow --time 0 --table - twice | grep ' beta=5.6'
+}
+
+@test "--lfn-prefix gives each file of a batch its own name" {
+    gauge 2x2x2x2 -o a.1
+    gauge 2x2x2x2 -o a.2
+    convert ildg --lfn-prefix lfn://c/e/ --out-dir out a.1 a.2
+    [[ $(json .lfn out/* | xargs) == 'lfn://c/e/a.1 lfn://c/e/a.2' ]]
+    qcd-reunit --lfn-prefix mc://x/ a.1 -o out/b
+    [[ $(json .lfn out/b) == mc://x/b ]]
+    refused 2 "needs the file's name" convert ildg --lfn-prefix lfn:// a.1
+    refused 2 'either --lfn or' convert ildg --lfn-prefix lfn:// --lfn x a.1 -o c
 }

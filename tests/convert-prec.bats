@@ -89,6 +89,10 @@ every_kind() {
     [[ ! -e out ]]
 }
 
+user_record() {
+    field-kit extract scidac-record-xml <"$1" | tr -d '\0'
+}
+
 @test "convert-prec: every record of other programs' files is converted" {
     need_data
     for file in qio.three-records.lime qdpxx.three-records.lime qdpxx.v1.0.lime ksvector.src.sample.l8 \
@@ -97,7 +101,8 @@ every_kind() {
         same_fields out "$DATA/$file" 0
         cmp <(qcd-info --json out | jq .kind) <(qcd-info --json "$DATA/$file" | jq .kind)
         [[ $(qcd-info --json out | jq -r .precision | uniq) == double ]]
-        cmp <(field-kit extract scidac-record-xml <out) <(field-kit extract scidac-record-xml <"$DATA/$file")
+        # Free text is put within <info>.
+        [[ $(user_record out) == *"$(user_record "$DATA/$file")"* ]]
     done
     qcd-convert-prec --to double "$DATA/ksvector.src.sample.l8" | grep -a QDP_D3_ColorVector >/dev/null
 }
@@ -110,4 +115,19 @@ every_kind() {
     (($(gauge 16x16x24x48 | peak_kb qcd-reunit) < 64000))
     (($(gauge 16x16x24x48 | peak_kb qcd-update --step 1 --momentum <(qcd-gauss "${lattice[@]}" --field momentum)) < 64000))
     (($(qcd-gauss "${lattice[@]}" --spins 8 | peak_kb qcd-slice --spins 0-3) < 64000))
+}
+
+@test "two rows stay two, unless another number or format is asked for" {
+    local format
+    for format in ildg nersc; do
+        gauge 2x3x2x2 --format $format --rows 2 >two
+        qcd-convert-prec --to single two >single
+        [[ $(fact rows single) == 2 && $(qcd-convert-prec --to double single | fact rows) == 2 ]]
+        qcd-diff --tol 2e-7 two single
+        [[ -z $(qcd-convert-prec --to single --rows 3 two | fact rows) ]]
+        [[ -z $(qcd-convert-prec --to single --format milc two | fact rows) ]]
+        qcd-convert-prec --to half two | qcd-diff --tol 1e-4 - two
+    done
+    gauge 2x3x2x2 --colors 2 --format hirep | qcd-convert-prec --to single >whole
+    [[ -z $(fact rows whole) ]]
 }

@@ -8,13 +8,13 @@ load files
     gauge 2x4x6x8 --to single -o links
     local format plaquette
     plaquette=$(json .plaquette links)
-    for format in ildg scidac nersc milc openqcd; do
+    for format in ildg scidac nersc milc npy hirep openqcd; do
         convert "$format" links -o "$format.ildg"
         qcd-wflow --time 0 --table - "$format.ildg" >table
         near "$(cell table 0 plaq)" "$plaquette" 1e-7
     done
-    [[ $(cat ./*.ildg ./*.ildg | qcd-convert-prec --to double | json .plaquette | uniq -c) =~ ^\ *10\ $plaquette$ ]]
-    [[ $(cat ./*.ildg | json .format --header | xargs) == 'ILDG+SciDAC MILC NERSC openQCD SciDAC' ]]
+    [[ $(cat ./*.ildg ./*.ildg | qcd-convert-prec --to double | json .plaquette | uniq -c) =~ ^\ *14\ $plaquette$ ]]
+    [[ $(cat ./*.ildg | json .format --header | xargs) == 'HiRep ILDG+SciDAC MILC NERSC npy openQCD SciDAC' ]]
 }
 
 @test "other programs' files of one field give the same links" {
@@ -122,6 +122,14 @@ load files
     [[ $(fact plaquette --lattice 4x4x4x4 --input-format su2hmc-2021 old) == $(fact plaquette --lattice 4x4x4x4 new) ]]
 }
 
+@test "random SU(2) links pass through su2hmc and back, unasked" {
+    local seed
+    for seed in {1..12}; do
+        qcd-gauss --seed "$seed" --field gauge --colors 2 --lattice 4x2x3x$seed >links
+        convert su2hmc links | qcd-diff --tol 1e-15 --lattice 4x2x3x$seed - links
+    done
+}
+
 @test "ILDG 1.2: two rows, several updates in a file, and no checksum" {
     gauge 2x3x1x2 -o links
     payload links | split -b 144 --filter='head -c 96' | field-kit record ildg-binary-data >rows
@@ -169,14 +177,90 @@ load files
     [[ $(convert nersc links | json .stated_boundary) == null ]]
 }
 
-@test "padding after a file is skipped, and a compressed one is named" {
+@test "padding after a file is skipped" {
     gauge 2x2x2x2 --to single -o links
     for format in ildg nersc milc; do
         convert $format links -o file
         { cat file && echo && cat file && head -c 5000 /dev/zero; } >padded
         [[ $(json .checksum padded | xargs) == 'good good' ]]
     done
-    refused 1 'compressed' qcd-info <(gzip <links)
+}
+
+@test "files that are not fields are named, with the remedy" {
+    gauge 2x2x2x2 -o links
+    tar -cf archive links
+    refused 1 'gzip.*zcat' qcd-info <(gzip <links)
+    refused 1 'gzip.*zcat' qcd-info --input-format openqcd <(gzip <links)
+    refused 1 'zstd.*zstdcat' qcd-info <(printf '\x28\xb5\x2f\xfd\x04\x58')
+    refused 1 'tar archive.*tar -xOf' qcd-info archive
+    tar -xOf archive | qcd-diff - links
+    refused 1 'Git LFS pointer.*git lfs pull' qcd-info <(printf 'version https://git-lfs.github.com/spec/v1\noid sha256:0\n')
+    local magic size
+    for magic in 12781 48291 23209 230201; do
+        refused 1 "propagator in MILC's old format.*SciDAC" qcd-info <(for size in $magic 4 4 4 4 0 0; do integer_bytes 4 "$size"; done)
+    done
+    refused 1 "propagator in MILC's old format" qcd-info <(printf '\xed\x31\0\0' && printf '\4\0\0\0%.0s' 1 2 3 4 && head -c 64 /dev/zero)
+}
+
+@test "HiRep's quaternions are read and written, and so are its whole SU(2) matrices" {
+    # U = q0 + i q3 in the corner, and -q2 + i q1 beside it.
+    printf '0.1 0.7 -0.5 -0.5 0.5 -0.5 0.1 -0.7 %.0s' 1 2 3 4 | field-kit ildg 1x1x1x1 2 >one
+    [[ $(convert hirep one | od -An -tf8 --endian=big -j 28 -N 32 | xargs) == '0.1 -0.5 0.5 0.7' ]]
+    local width rows
+    for width in 0 0.3; do
+        gauge 3x2x4x5 --colors 2 --width $width -o links
+        for rows in 1 2; do
+            convert hirep --rows $rows links >file
+            [[ $(stat -c %s file) == $((28 + 15360 * rows)) ]]
+            qcd-diff --tol 1e-15 <(cat file file) <(cat links links)
+            qcd-reunit file -o file
+            [[ $(stat -c %s file) == $((28 + 15360 * rows)) ]]
+        done
+    done
+    flip_bit file 1004
+    refused 1 'wrong plaquette' qcd-info file
+    refused 1 'cannot hold.*--rows 2' convert hirep --rows 2 <(gauge 2x2x2x2)
+}
+
+@test "NERSC: another group under the label SU(3) needs --colors, which leaves true SU(3) alone" {
+    local width trace
+    gauge 2x2x2x2 | convert nersc >su3
+    for width in 0 0.3; do
+        gauge 2x3x2x4 --colors 2 --width $width -o links
+        trace=$(json '.link_trace * 2 / 3' links)
+        replace_text <(replace_text <(convert nersc links) SU2_GAUGE_2x2 SU3_GAUGE_3x3) '^LINK_TRACE.*' "LINK_TRACE = $trace" >old
+        refused 1 'Grid.*give --colors 2' qcd-info old
+        refused 1 'give --colors 2' qcd-info --colors 4 <(cat old)
+        qcd-diff --colors 2 <(cat old su3) <(cat links su3)
+    done
+}
+
+@test "NERSC: placeholders of 0 are no checks, and the others still are" {
+    gauge 2x2x2x2 -o links
+    replace_text <(replace_text <(convert nersc links) '^CHECKSUM.*' 'CHECKSUM = 0') '^LINK_TRACE.*' 'LINK_TRACE = 0' >file
+    [[ $(json .checksum file) == absent ]]
+    qcd-diff file links
+    refused 1 'wrong plaquette' qcd-reunit <(replace_text file '^PLAQUETTE.*' 'PLAQUETTE = 0.1')
+    # The words of 1024 unit sites really add up to 0.
+    gauge 4x4x8x8 --width 0 --format nersc -o unit
+    grep -aq '^CHECKSUM = 00000000' unit
+    [[ $(json .checksum unit) == good ]]
+}
+
+@test "a payload with no header is read when it is named, and its size is checked" {
+    local colors precision raw=(--input-format raw --lattice)
+    for colors in 2 3; do
+        for precision in single double; do
+            gauge 2x3x4x6 --colors $colors --to $precision -o links
+            payload links >raw
+            qcd-diff "${raw[@]}" 2x3x4x6 --colors $colors <(cat raw) links
+        done
+    done
+    refused 1 'no known header' qcd-info --lattice 2x3x4x6 raw
+    refused 1 'needs --lattice' qcd-info --input-format raw raw
+    refused 1 'longer than.*--lattice' convert ildg "${raw[@]}" 2x3x4x3 raw
+    refused 1 'cut short' qcd-info "${raw[@]}" 2x3x4x7 raw
+    refused 1 'SU\(2\).*--colors' qcd-info "${raw[@]}" 2x3x4x6 --colors 2 raw
 }
 
 @test "records that usually come first may follow the data, but a cut after the next field's is seen" {

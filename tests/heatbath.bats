@@ -58,3 +58,9 @@ mean_plaquette() {
     refused 2 '2 or more' qcd-heatbath --beta 6 --lattice 4x4x4x1 --seed 1
     refused 1 'needs .* of memory' qcd-heatbath --beta 6 --lattice 1024x1024x256x256 --seed 1
 }
+
+@test "--thermalize is --thermalise" {
+    local chain=(qcd-heatbath --beta 5 --lattice 2x2x2x2 --seed 1)
+    cmp <("${chain[@]}" --thermalize 3) <("${chain[@]}" --thermalise 3)
+    cmp <("${chain[@]}" --therm 3) <("${chain[@]}" --thermalise 3)
+}

@@ -4,9 +4,10 @@
 load common
 load files
 
-# close_to FOUND WANTED: to the twelve digits of the manifest. "-" is not known.
+# close_to FOUND WANTED: to twelve digits, or the last that the manifest gives. "-" is not known.
 close_to() {
-    [[ $2 == - ]] || near "$1" "$2" "$(awk -v x="$2" 'BEGIN { print 1e-11 * (1 + (x < 0 ? -x : x)) }')"
+    [[ $2 == - ]] || near "$1" "$2" "$(awk -v x="$2" 'BEGIN {
+        print 1e-11 * (1 + (x < 0 ? -x : x)) + (x ~ /^0\.[0-9]+$/) * 10 ^ (2 - length(x)) / 2 }')"
 }
 
 # nth LIST K: the K-th of "a; b; c", or the only one.
@@ -16,12 +17,14 @@ nth() {
 
 @test "every sample file has its known values, from a file and from a pipe" {
     need_data
-    local -A checks=([ok]=good ["plaquette ok"]=good [none]=absent [BAD]=bad)
+    local -A checks=([ok]=good ["plaquette ok"]=good [none]=absent [absent]=absent [-]=good [BAD]=bad)
     local rows=0 file format fields kind bits dims check plaquette trace norm deviation cksum found
     while IFS=$'\t' read -r file _ format fields kind bits dims check plaquette trace norm deviation cksum _; do
         echo "$file"
         local options=(--json) k=0 wanted=0
         [[ $format != 'bare LIME' && $format != su2hmc ]] || options+=(--lattice "$dims" --colors "${kind:2:1}")
+        [[ $format != *ms.dat ]] || continue
+        [[ $file != grid-old.* ]] || options+=(--colors 2)
         [[ $format != DDalphaAMG ]] || options+=(--input-format ddalphaamg)
         [[ $check != BAD ]] || wanted=1
         run -"$wanted" --separate-stderr qcd-info "${options[@]}" < <(cat "$DATA/$file")
@@ -32,10 +35,14 @@ nth() {
             [[ $format == "${found[0]}"* && ${found[2]} == "$dims" && ${found[4]} == "${checks[$check]}" ]]
             [[ $kind == *matrix* || $(nth "$kind" $k) == "${found[1]}" ]]
             [[ $bits${found[3]} == 32single || $bits${found[3]} == 64double ]]
-            close_to "${found[5]}" "$(nth "$plaquette" $k)"
-            close_to "${found[6]}" "$(nth "$trace" $k)"
+            if [[ ${found[1]} == *gauge ]]; then
+                close_to "${found[5]}" "$(nth "$plaquette" $k)"
+                close_to "${found[6]}" "$(nth "$trace" $k)"
+            else
+                [[ $kind != *gauge && ${found[5]}${found[6]} == -- ]]
+            fi
             close_to "${found[7]}" "$(nth "$norm" $k)"
-            [[ $kind != *gauge ]] || near "${found[8]}" "$deviation" "$(awk "BEGIN { print $deviation / 100 + 1e-15 }")"
+            [[ $kind != *gauge || $deviation == - ]] || near "${found[8]}" "$deviation" "$(awk "BEGIN { print $deviation / 100 + 1e-15 }")"
             [[ ${found[9]} == "$cksum" ]]
         done < <(jq -r '[.format, .kind, (.lattice | join("x")), .precision, .checksum, .plaquette,
             .link_trace, .norm2, .unitarity, .crcCheckSum] | map(. // "-") | @tsv' report)
@@ -74,7 +81,8 @@ nth() {
     head -c 3000 a >b
     gauge 2x2x2x4 -o c
     run -1 --separate-stderr qcd-info a b missing c
-    [[ ${#lines[@]} == 3 && ${lines[2]} == c$'\t'*2x2x2x4*'checksum good'*plaquette*crcCheckSum* ]]
+    [[ ${lines[2]} == b$'\t-\t-\t-\t-\tunreadable' && ${lines[3]} == missing*unreadable ]]
+    [[ ${#lines[@]} == 5 && ${lines[4]} == c$'\t'*2x2x2x4*'checksum good'*plaquette*crcCheckSum* ]]
     run -1 qcd-info a b missing c
     [[ ${lines[-1]} == *'2 of 4 inputs failed: b, missing' ]]
     run -1 json '.file + " " + (has("error") | tostring)' a b c
@@ -118,4 +126,24 @@ nth() {
     done
     # Every site adds the same, so a plain sum is off by about 1e-13.
     near "$(json .plaquette constant8192)" "$(json .plaquette constant1)" 4e-16
+}
+
+@test "matrices that are not links have no plaquette" {
+    qcd-gauss --seed 1 --lattice 2x2x2x2 --field momentum -o momenta
+    [[ $(json '.plaquette, .avePlaquette, .link_trace, .unitarity > 0.1' momenta | xargs) == 'null null null true' ]]
+    [[ $(qcd-info --brief momenta) == *'checksum good'$'\t'norm2\ * ]]
+    [[ $(gauge 2x2x2x2 --format scidac | qcd-info --brief) == *plaquette* ]]
+}
+
+@test "--record prints text as lines, and a payload as it is" {
+    gauge 8x4x4x4 --lfn lfn://a/b -o links
+    record xlf-info $'plaquette = 0.5\nbeta = 6' | cat - links >file
+    cmp <(cat file file | qcd-info --record xlf-info) <(printf 'plaquette = 0.5\nbeta = 6\n%.0s' 1 2)
+    cmp <(qcd-info --record ildg-data-lfn file) <(echo lfn://a/b)
+    cmp <(qcd-info --record ildg-binary-data file) <(payload links)
+    refused 1 "links: it has no record 'xlf-info'" qcd-info --record xlf-info links file
+    grep -q beta refused.out
+    refused 1 'cut short' qcd-info --record xlf-info <(head -c 5000 file)
+    refused 1 'no LIME record at byte 0' qcd-info --record xlf-info <(convert nersc links)
+    refused 2 'none of --json' qcd-info --record xlf-info --json file
 }

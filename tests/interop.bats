@@ -62,6 +62,28 @@ load files
     done
 }
 
+@test "PyQUDA reads our NERSC and ILDG files" {
+    python3 -c 'import pyquda_io' 2>/dev/null || skip "python3 has no pyquda_io"
+    gauge 4x2x6x8 -o ildg
+    qcd-gauss --seed 1 --like ildg --field momentum -o beta=6
+    qcd-update --momentum beta=6 --step 0 --format nersc ildg -o nersc
+    python3 - <<'END'
+import numpy, pyquda_io
+pyquda_io.init([1, 1, 1, 1])
+with open("theirs", "wb") as file:
+    for links in pyquda_io.readNERSCGauge("nersc"), pyquda_io.readChromaQIOGauge("ildg"):
+        numpy.save(file, numpy.moveaxis(links, 0, 4))
+END
+    qcd-diff --tol 1e-14 theirs <(cat ildg ildg)
+}
+
+@test "lyncs_io reads our ILDG files" {
+    python3 -c 'import lyncs_io' 2>/dev/null || skip "python3 has no lyncs_io"
+    gauge 4x2x6x8 -o links
+    python3 -c 'import lyncs_io, numpy; numpy.save("theirs.npy", lyncs_io.load("links", format="lime"))'
+    qcd-diff theirs.npy links
+}
+
 @test "what Grid's reader asserts holds: its three records, and no stale plaquette or norm" {
     need_data
     for file in grid.ildg grid.scidac milc.ildg grid.nersc tmlqcd-5.2.0.ildg; do

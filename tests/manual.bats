@@ -40,12 +40,39 @@ options_in_page() {
         lay_out_files
         count=0
         while IFS= read -r -d '' example; do
-            [[ $example == '# Makefile'* ]] || bash -e -o pipefail -c "$example" </dev/null >/dev/null ||
+            [[ $example == '# Makefile'* || $example == *python3* ]] ||
+                bash -e -o pipefail -c "$example" </dev/null >/dev/null ||
                 { echo "in $page: $example" && false; }
             count=$((count + 1))
         done < <(blocks "$page")
         ((count > 0))
     done
+}
+
+# example PAGE WORD [BASH OPTIONS]: runs the block that has the word.
+example() {
+    bash -o pipefail "${@:3}" -c "$(blocks "$ROOT/man/$1" | grep -z "$2" | tr -d '\0')"
+}
+
+@test "manual: the NumPy examples draw the density and move the time links" {
+    python3 -c 'import numpy, matplotlib' 2>/dev/null || skip "python3 lacks NumPy or matplotlib"
+    lay_out_files
+    example qcd-tools.7 imshow -e
+    [[ $(head -c 4 q.png) == *PNG ]]
+    qcd-wflow --time 4 --table flow.tsv cfg.ildg >/dev/null
+    near "$(python3 -c 'import numpy; print(numpy.load("q.npy").sum())')" "$(cell flow.tsv 4 Q)" 1e-10
+    example qcd-tools.7 numpy.save -e
+    run -1 qcd-diff cfg.ildg moved.ildg
+    [[ $output == *'largest difference 0.09'*'direction 3'* ]]
+}
+
+@test "manual: converting an archive removes only what was converted and compared" {
+    lay_out_files
+    qcd-convert-format --format nersc --to single --rows 2 cfg.ildg -o nersc/two-rows
+    flip_bit nersc/cfg_000033.ildg 5000
+    run example qcd-tools.7 'rm "'
+    [[ $(ls nersc) == cfg_000033.ildg && $(fact lfn ildg/two-rows) == lfn://*/two-rows ]]
+    qcd-diff ildg/cfg_000045.ildg cfg/cfg_000045.ildg
 }
 
 @test "manual: --help and the pages name the same options" {
@@ -103,7 +130,7 @@ END
 @test "manual: the catalogue's list leaves out a damaged file" {
     cp -r "$BATS_FILE_TMPDIR/cfg" .
     flip_bit cfg/cfg_000033.ildg "$(payload_offset cfg/cfg_000033.ildg)"
-    run --separate-stderr bash -c "$(blocks "$ROOT/man/qcd-info.1" | grep -z crcCheckSum | tr -d '\0')"
+    run --separate-stderr example qcd-info.1 crcCheckSum
     [[ ${#lines[@]} == 5 && $output != *000033* ]]
 }
 

@@ -78,7 +78,7 @@ endless_flow() {
     "${command[@]}"
     [[ $(fact format --lattice 2x2x2x2 x) == su2hmc ]]
     need_data
-    for file in glu.hirep tmlqcd.propagator.lime su2hmc.fortran.config; do
+    for file in tmlqcd.propagator.lime su2hmc.fortran.config; do
         cat "$DATA/$file" >x
         refused 2 'its own format' qcd-convert-prec --to double --lattice 8x8x8x16 x -o x
     done

@@ -201,3 +201,12 @@ late() {
     awk 'BEGIN { for (k = 0; k < 96 * 4 * 512; k++) print (k % 512 % 34 == 0) }' | field-kit ildg 1x1x1x96 16 >su16
     convert nersc --rows 15 --threads 3 su16 | qcd-info --threads 3
 }
+
+@test "on a terminal, a table is written and the field is not" {
+    need_program script
+    gauge 2x2x2x2 -o links
+    script -qec 'qcd-wflow -q --time 0.1 --table table links' /dev/null >screen </dev/null
+    [[ ! -s screen && $(tail -n 1 table) == '# end' ]]
+    run -2 script -qec 'qcd-wflow --time 0.1 links' /dev/null </dev/null
+    qcd-wflow --time 0.1 --table table links | qcd-info
+}

@@ -51,3 +51,12 @@ END
     refused 1 'above 1e8' qcd-update --momentum p --step 1e300 links
     refused 2 'both come from standard input' qcd-update --momentum - --step 1 <links
 }
+
+@test "bad momenta are blamed on their own file" {
+    gauge 2x2x2x2 -o links
+    gauge 2x2x2x2 -o wrong
+    refused 1 '^qcd-update: wrong: .*not traceless Hermitian' qcd-update --momentum wrong --step 0.1 links
+    qcd-gauss --seed 1 --like links --field momentum -o momenta
+    cp momenta not-links
+    refused 1 '^qcd-update: not-links: .*not unitary' qcd-update --momentum momenta --step 0.1 not-links
+}

@@ -13,6 +13,7 @@ static const struct cli_option options[] = {
     {"colors", "N", parse_count, &chain.colors, "2 or 3 (default)"},
     {"start", START_NAMES, parse_choice, &chain.start, "from unit (default) or random links"},
     {"thermalise", "N", parse_index, &chain.thermalise, "updates before the first"},
+    {"thermalize", "N", NULL, NULL, NULL},
     {"separation", "N", parse_count, &chain.separation, "updates between two"},
     {"overrelax", "N", parse_index, &chain.overrelax, "overrelaxation sweeps in an update"},
     {0},

@@ -41,6 +41,17 @@ void append(char **text, const char *format, ...)
     free(tail);
 }
 
+char *replaced(const char *text, char old, const char *new_text)
+{
+    char *result = must(calloc(strlen(text) + 1, strlen(new_text) + 1)), *end = result;
+    for (; *text; text++)
+        if (*text == old)
+            end = stpcpy(end, new_text);
+        else
+            *end++ = *text;
+    return result;
+}
+
 /* The length of the printable UTF-8 character at `s`, or 0. */
 static size_t printable_length(const unsigned char *s)
 {

@@ -19,6 +19,8 @@ char *copy_of(const char *text);
 /* `*text` may be NULL at first. */
 void append(char **text, const char *format, ...) PRINTF_LIKE(2);
 
+char *replaced(const char *text, char old, const char *new_text);
+
 /* Control characters and bytes that are not UTF-8 become \xNN, or JSON's own escapes. The result
  * is one line that is safe on a terminal and in a table, XML or a JSON string. */
 enum escape { ESCAPE_LINE, ESCAPE_XML, ESCAPE_JSON };

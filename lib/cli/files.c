@@ -46,13 +46,22 @@ void parse_field_output(const struct cli_option *option, const char *text)
     add_file(option->name, text, FIELD_OUTPUT);
 }
 
+/* A launcher reads through a terminal. */
+static bool is_terminal(const struct settings *settings, int fd)
+{
+    return !settings->resources.launched && isatty(fd);
+}
+
 void note_main_output(unsigned traits, struct settings *settings)
 {
-    bool stdout_taken = false;
-    for (int k = 0; k < file_count; k++)
+    bool stdout_taken = false, has_table = false;
+    for (int k = 0; k < file_count; k++) {
         stdout_taken |= files[k].role != SECOND_INPUT && is_standard_output(files[k].path);
+        has_table |= files[k].role == TEXT_OUTPUT;
+    }
+    const bool only_tables = stdout_taken || (has_table && is_terminal(settings, STDOUT_FILENO));
     settings->writes_fields =
-        (traits & WRITES_FIELDS) && (settings->output || settings->out_dir || !stdout_taken);
+        (traits & WRITES_FIELDS) && (settings->output || settings->out_dir || !only_tables);
     const char *output = settings->output ? settings->output : "-";
     const bool has_output =
         (settings->writes_fields && !settings->out_dir) || (traits & WRITES_TABLE);
@@ -130,7 +139,8 @@ static int by_identity(const void *a, const void *b)
 void check_lfn(const struct settings *settings, int outputs)
 {
     if (settings->write.lfn && outputs > 1)
-        usage_error("--lfn names one file, but --out-dir would write %d", outputs);
+        usage_error("--lfn names one file, but --out-dir would write %d; give --lfn-prefix",
+                    outputs);
 }
 
 static void check_target(const struct settings *settings, const char *path)
@@ -176,15 +186,30 @@ struct originals {
     bool found;
 };
 
-static bool find_original(void *context, const struct reader *reader, const struct field *field,
+/* An array has neither a history nor a label, so its first matrices must tell. */
+static bool may_hold_links(struct reader *reader, const struct field *field)
+{
+    if (!field_has_four_matrices(field))
+        return false;
+    const struct storage unpacked = storage_of(field, SUM_NONE);
+    struct chunk site = {.count = 1, .data = must(malloc(field_site_bytes(field)))};
+    const bool may = !reader_claim(reader, &site) || !reader_load(reader, &site) ||
+                     rows_are_unit(site.data, &unpacked, field->colors, 2 * GROUP_TOLERANCE);
+    free(site.data);
+    return may;
+}
+
+static bool find_original(void *context, struct reader *reader, const struct field *field,
                           bool whole)
 {
-    (void)reader, (void)whole;
+    (void)whole;
     struct originals *originals = context;
     const struct history *history = &field->history;
     const bool own =
         history->count > 0 && step_is_of(history->steps[history->count - 1], tool_name);
-    originals->found = history_is_original(history) && !(own && originals->spares_own);
+    originals->found = reader->format->read == &npy_reader
+                           ? may_hold_links(reader, field)
+                           : history_is_original(history) && !(own && originals->spares_own);
     return !originals->found;
 }
 
@@ -202,8 +227,7 @@ static void protect_original(const struct settings *settings, const char *path)
         usage_error("%s holds an original, and is not replaced without --overwrite", path);
 }
 
-static bool take_format(void *context, const struct reader *reader, const struct field *field,
-                        bool whole)
+static bool take_format(void *context, struct reader *reader, const struct field *field, bool whole)
 {
     struct write_options *write = context;
     const struct format *format = reader->rewritten_as;
@@ -216,8 +240,8 @@ static bool take_format(void *context, const struct reader *reader, const struct
     if (write->to == ENCODING_HALF && format->write == default_format.write)
         return false;
     write->format = format == &default_format ? NULL : format;
-    if (write->rows == 0 && field->lacked_row && format->rows == ROWS_EITHER)
-        write->rows = field->colors - 1;
+    if (write->rows == 0 && field->lacked_row != format_drops_row(format, field->colors))
+        write->rows = field->colors - field->lacked_row;
     return false;
 }
 
@@ -226,8 +250,7 @@ static void check_descriptor(const struct settings *settings, const struct named
 {
     if (fcntl(fd, F_GETFD) < 0 && !fail_system(file->path, "open")) /* before we open any */
         give_up();
-    /* A launcher reads through a terminal. */
-    if (file->role != TEXT_OUTPUT && !settings->resources.launched && isatty(fd))
+    if (file->role != TEXT_OUTPUT && is_terminal(settings, fd))
         usage_error("will not write a field to the terminal; use -o FILE or a pipe");
     const char *input = input_at(settings, output_path(file->path));
     if (input)
@@ -281,8 +304,18 @@ static void check_format(const struct write_options *write)
         usage_error("--rows takes at most %d", COLOR_LIMIT);
 }
 
+static void check_lfn_prefix(const struct settings *settings)
+{
+    if (settings->write.lfn)
+        usage_error("give either --lfn or --lfn-prefix");
+    if (!settings->out_dir && (!settings->output || descriptor_of(settings->output) >= 0))
+        usage_error("--lfn-prefix needs the file's name, from -o or --out-dir; or give --lfn");
+}
+
 void prepare_outputs(struct settings *settings)
 {
+    if (settings->write.lfn_prefix)
+        check_lfn_prefix(settings);
     if (settings->out_dir && !settings->overwrite)
         settings->write.replaces = REPLACES_NOTHING;
     for (const struct named_file *file = files; file < files + file_count; file++)

@@ -87,9 +87,11 @@ static void add_writing(struct option_list *list, struct settings *settings)
         {"overwrite", NULL, parse_flag, &settings->overwrite,
          "replace an original, or files in --out-dir"},
         {"format", list->written_formats, parse_format, &write->format, "format of the output"},
-        {"rows", "2|3", parse_count, &write->rows, "rows stored of each link (ildg and nersc)"},
+        {"rows", "2|3", parse_count, &write->rows, "rows stored of each link (ildg, nersc, hirep)"},
         {"to", PRECISION_NAMES, parse_choice, &write->to, "precision of the output"},
-        {"lfn", "NAME", parse_path, &write->lfn, "logical file name of ILDG output"}};
+        {"lfn", "NAME", parse_path, &write->lfn, "logical file name of ILDG output"},
+        {"lfn-prefix", "TEXT", parse_path, &write->lfn_prefix,
+         "the same, as TEXT and the output's base name"}};
     for (size_t i = 0; i < COUNT_OF(options); i++)
         add(list, 0, options[i]);
 }
@@ -126,6 +128,8 @@ static _Noreturn void print_help(const struct tool *tool, const struct option_li
     printf("Usage: %s %s\n%s\n\n", tool->name, tool->synopsis, tool->summary);
     for (int i = 0; i < list->count; i++) {
         const struct cli_option *option = &list->options[i];
+        if (!option->help)
+            continue;
         int width = list->letters[i] ? printf("  -%c, ", list->letters[i]) : printf("      ");
         width += printf("--%s %s", option->name, option->value ? option->value : "");
         printf("%s%*s%s\n", width >= COLUMN ? "\n" : "", width >= COLUMN ? COLUMN : COLUMN - width,
@@ -155,7 +159,8 @@ static void read_options(const struct option_list *list, int argc, char **argv, 
     char shorts[2 * MOST_OPTIONS + 2] = ":", *end = shorts + 1;
     for (int i = 0; i < list->count; i++) {
         const bool has_value = list->options[i].value != NULL;
-        longs[i] = (struct option){list->options[i].name, has_value, NULL, FIRST_CODE + i};
+        const int code = FIRST_CODE + i - !list->options[i].help;
+        longs[i] = (struct option){list->options[i].name, has_value, NULL, code};
         if (list->letters[i])
             end += sprintf(end, has_value ? "%c:" : "%c", list->letters[i]);
     }

@@ -15,7 +15,7 @@ struct cli_option {
     const char *value; /* its name in --help, or the choices as "a|b"; NULL for a flag */
     option_parser *parse;
     void *target;
-    const char *help;
+    const char *help; /* NULL for another spelling of the option before it */
 };
 
 option_parser parse_flag;        /* bool */

@@ -63,6 +63,14 @@ bool field_has_four_matrices(const struct field *field)
     return field->item == ITEM_MATRIX && field->items == 4 && field->coverage == COVERS_LATTICE;
 }
 
+bool fields_are_alike(const struct field *a, const struct field *b)
+{
+    return a->item == b->item && a->items == b->items && a->reals == b->reals &&
+           (a->item != ITEM_FERMION || a->spins == b->spins) && a->coverage == b->coverage &&
+           memcmp(a->lower, b->lower, sizeof a->lower) == 0 &&
+           memcmp(a->upper, b->upper, sizeof a->upper) == 0;
+}
+
 struct short_text field_kind(const struct field *field)
 {
     struct short_text kind;

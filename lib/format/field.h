@@ -7,7 +7,7 @@
 #include "lib/format/history.h"
 #include "lib/format/records.h"
 
-enum { EXTENT_LIMIT = 16384, COLOR_LIMIT = 64, SITE_REALS_LIMIT = 65536 };
+enum { EXTENT_LIMIT = 16384, COLOR_LIMIT = 64, SPIN_LIMIT = 64, SITE_REALS_LIMIT = 65536 };
 #define SITE_LIMIT (INT64_C(1) << 40)
 
 #define PRECISION_NAMES "double|single|half" /* as in enum encoding */
@@ -47,6 +47,7 @@ struct field {
     struct history history;
     enum change change;
     bool lacked_row; /* in that file */
+    bool keeps_rows; /* it is written so too, where the format and the options leave the choice */
     bool widened;    /* from less than double precision, whose rounding it still has */
 };
 
@@ -88,6 +89,9 @@ static inline bool field_has_even_extents(const struct field *field)
 
 /* Four colour matrices on every site of the lattice: links, momenta, forces. */
 bool field_has_four_matrices(const struct field *field);
+
+/* Whether both hold the same numbers on each site. Links and other matrices count as the same. */
+bool fields_are_alike(const struct field *a, const struct field *b);
 
 /* In words, such as "su3 gauge" or "2 x real". */
 struct short_text field_kind(const struct field *field);

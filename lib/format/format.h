@@ -11,7 +11,9 @@
 
 enum check { CHECK_SKIPPED, CHECK_ABSENT, CHECK_GOOD, CHECK_BAD };
 
-enum rows { ROWS_ALL, ROWS_EITHER, ROWS_ALL_BUT_LAST };
+/* How many rows of a link a format holds. The last is HiRep's: for SU(2) either, and by default
+ * only the first. */
+enum rows { ROWS_ALL, ROWS_EITHER, ROWS_ALL_BUT_LAST, ROWS_EITHER_IN_SU2 };
 
 /* An entry of the table in formats.c. */
 struct format {
@@ -26,6 +28,8 @@ struct format {
     int colors;          /* 0 for any */
     enum rows rows;
     bool only_links, only_even_extents, keeps_metadata;
+    bool only_arrays; /* matrices, or else one item on each site of the lattice */
+    bool streams;     /* it is written from front to back */
 };
 
 /* In the order in which they are tried on an input. A NULL name ends them. */
@@ -38,6 +42,11 @@ extern const struct format default_format;
 /* NULL if there is none. */
 const struct format *format_named(const char *name);
 
+static inline bool format_drops_row(const struct format *format, int colors)
+{
+    return format->rows == ROWS_ALL_BUT_LAST || (format->rows == ROWS_EITHER_IN_SU2 && colors == 2);
+}
+
 struct read_options {
     bool lists_records_only; /* the tool will not write them */
     bool wants_cksum;        /* of ILDG payloads */
@@ -48,11 +57,11 @@ struct read_options {
 };
 
 struct write_options {
-    const struct format *format; /* NULL for the default */
-    int to;                      /* an encoding, or -1 for the field's own */
-    int rows;                    /* 0 for the format's usual number */
-    bool forced;                 /* to write what the format cannot hold faithfully */
-    const char *lfn;             /* or NULL */
+    const struct format *format;  /* NULL for the default */
+    int to;                       /* an encoding, or -1 for the field's own */
+    int rows;                     /* 0 for the format's usual number */
+    bool forced;                  /* to write what the format cannot hold faithfully */
+    const char *lfn, *lfn_prefix; /* or NULL */
     enum replaces replaces;
 };
 
@@ -132,8 +141,8 @@ struct write_format {
 };
 
 extern const struct read_format scidac_reader, nersc_reader, milc_reader, hirep_reader,
-    openqcd_reader, su2hmc_reader;
-extern const struct write_format scidac_writer, nersc_writer, milc_writer, openqcd_writer,
-    su2hmc_writer;
+    openqcd_reader, su2hmc_reader, npy_reader, headerless_reader;
+extern const struct write_format scidac_writer, nersc_writer, milc_writer, hirep_writer,
+    openqcd_writer, su2hmc_writer, npy_writer;
 
 #endif

@@ -8,26 +8,32 @@ enum { DOUBLE = 1 << ENCODING_DOUBLE, SINGLE = 1 << ENCODING_SINGLE, HALF = 1 <<
 // clang-format off
 const struct format formats[] = {
     {"ildg", &scidac_reader, &scidac_writer, .has_magic = true,
-     .precisions = DOUBLE | SINGLE, .rows = ROWS_EITHER, .only_links = true, .keeps_metadata = true},
+     .precisions = DOUBLE | SINGLE, .rows = ROWS_EITHER, .only_links = true, .keeps_metadata = true,
+     .streams = true},
     {"scidac", &scidac_reader, &scidac_writer, .has_magic = true,
-     .precisions = DOUBLE | SINGLE, .keeps_metadata = true},
+     .precisions = DOUBLE | SINGLE, .keeps_metadata = true, .streams = true},
     {"nersc", &nersc_reader, &nersc_writer, .has_magic = true,
      .precisions = DOUBLE | SINGLE, .rows = ROWS_EITHER, .only_links = true, .keeps_metadata = true},
     {"milc", &milc_reader, &milc_writer, .has_magic = true,
      .precisions = SINGLE, .colors = 3, .only_links = true},
-    {"hirep", &hirep_reader, .write = NULL},
+    {"npy", &npy_reader, &npy_writer, .has_magic = true,
+     .precisions = DOUBLE | SINGLE, .only_arrays = true, .streams = true},
+    {"hirep", &hirep_reader, &hirep_writer,
+     .precisions = DOUBLE, .rows = ROWS_EITHER_IN_SU2, .only_links = true},
     {"openqcd", &openqcd_reader, &openqcd_writer,
      .precisions = DOUBLE, .colors = 3, .only_links = true, .only_even_extents = true},
     {"ddalphaamg", &openqcd_reader, .read_only_if_named = true},
     {"su2hmc", &su2hmc_reader, &su2hmc_writer,
      .precisions = DOUBLE, .colors = 2, .rows = ROWS_ALL_BUT_LAST, .only_links = true},
     {"su2hmc-2021", &su2hmc_reader, .read_only_if_named = true},
+    {"raw", &headerless_reader, .read_only_if_named = true},
     {0},
 };
 
 const struct format default_format =
     {"ildg", &scidac_reader, &scidac_writer,
-     .precisions = DOUBLE | SINGLE | HALF, .rows = ROWS_EITHER, .keeps_metadata = true};
+     .precisions = DOUBLE | SINGLE | HALF, .rows = ROWS_EITHER, .keeps_metadata = true,
+     .streams = true};
 // clang-format on
 
 const struct format *format_named(const char *name)

@@ -1,9 +1,11 @@
-/* HiRep's format: big-endian doubles, with z fastest and the time link first. */
+/* HiRep's format: big-endian doubles, with z fastest and the time link first. Its
+ * default SU(2) build stores a link's first row (q0 + i q3, -q2 + i q1) as q0, q1, q2, q3, under
+ * the same header. */
 #include "lib/format/raw.h"
 
 #include <math.h>
 
-enum { HEADER_BYTES = 28, PLAQUETTE_OFFSET = 20 };
+enum { HEADER_BYTES = 28, PLAQUETTE_OFFSET = 20, QUATERNION_BYTES = 32 };
 
 static double header_plaquette(const unsigned char *header)
 {
@@ -30,6 +32,34 @@ static struct link_place place(const int dims[4], const int x[4], int mu)
     return (struct link_place){x[3], 4 * site + (mu + 1) % 4};
 }
 
+/* In whole SU(2) matrices, each row of four reals is followed by the one that it implies. */
+static bool note_quaternions(struct reader *reader)
+{
+    size_t found = 0;
+    const unsigned char *links = reader->input.ahead;
+    if (!input_peek(&reader->input, 4 * QUATERNION_BYTES, &found))
+        return false;
+    for (size_t at = 0; at + 2 * QUATERNION_BYTES <= found; at += 2 * QUATERNION_BYTES)
+        for (size_t k = 0; k < 4; k++) {
+            const double above = stored_real(links + at, k ^ 2, ENCODING_DOUBLE, false);
+            const double below = stored_real(links + at, 4 + k, ENCODING_DOUBLE, false);
+            reader->storage.lacks_row |= fabs(below - (k % 3 ? above : -above)) > GROUP_TOLERANCE;
+        }
+    return true;
+}
+
+/* From quaternions to first rows, or back. */
+static void exchange_components(const struct storage *storage, const struct chunk *chunk)
+{
+    uint64_t *q = chunk->data;
+    for (int link = 0; storage->lacks_row && link < 4 * chunk->count; link++, q += 4) {
+        const uint64_t q1 = q[1];
+        q[1] = q[3];
+        q[2] ^= htobe64(UINT64_C(1) << 63);
+        q[3] = q1;
+    }
+}
+
 static bool read_header(struct reader *reader, struct field *field)
 {
     const unsigned char *header = reader->input.ahead;
@@ -43,7 +73,8 @@ static bool read_header(struct reader *reader, struct field *field)
     raw->place = place;
     raw->plaquette = header_plaquette(header);
     reader->needs_plaquette = true;
-    return input_skip(&reader->input, HEADER_BYTES);
+    return input_skip(&reader->input, HEADER_BYTES) &&
+           (field->colors != 2 || note_quaternions(reader));
 }
 
 static enum next next(struct reader *reader, struct field *field)
@@ -51,16 +82,58 @@ static enum next next(struct reader *reader, struct field *field)
     return reader->state ? NEXT_END : raw_at_payload(reader, read_header(reader, field));
 }
 
-/* HiRep gives the plaquettes within an open boundary half their weight. Other writers do not. */
-static bool verify(struct reader *reader, struct field *field)
+static bool load(struct reader *reader, struct chunk *chunk)
 {
-    const struct measured *measured = &reader->measured;
-    const double slices = field->dims[3];
-    const double weighted = measured->plaquette - measured->edge_plaquette / 2;
-    return (measured->open && slices > 1 &&
-            raw_verify_plaquette(reader, weighted * slices / (slices - 1), "")) ||
-           raw_verify_plaquette(reader, measured->plaquette, "it is damaged");
+    if (!raw_load(reader, chunk))
+        return false;
+    exchange_components(&reader->storage, chunk);
+    return true;
 }
 
-const struct read_format hirep_reader = {recognise, next,       raw_claim, raw_load,
+/* HiRep gives the plaquettes within an open boundary half their weight. */
+static double weighted_plaquette(const struct measured *measured, int slices)
+{
+    return measured->open && slices > 1
+               ? (measured->plaquette - measured->edge_plaquette / 2) * slices / (slices - 1)
+               : measured->plaquette;
+}
+
+/* Other writers of the format do not. */
+static bool verify(struct reader *reader, struct field *field)
+{
+    return raw_verify_plaquette(reader, weighted_plaquette(&reader->measured, field->dims[3]),
+                                "") ||
+           raw_verify_plaquette(reader, reader->measured.plaquette, "it is damaged");
+}
+
+const struct read_format hirep_reader = {recognise, next,       raw_claim, load,
                                          verify,    raw_finish, raw_close};
+
+static bool begin(struct writer *writer, struct field *field)
+{
+    (void)field;
+    /* The header's plaquette is that of the rows that are dropped, and is checked to 1e-12. */
+    writer->row_tolerance = 1e-13;
+    return raw_begin_slices(writer, HEADER_BYTES, place);
+}
+
+static bool put(struct writer *writer, const struct chunk *chunk)
+{
+    exchange_components(&writer->storage, chunk);
+    return raw_put_in_slices(writer, chunk);
+}
+
+static bool end(struct writer *writer)
+{
+    const struct field *field = writer->field;
+    uint32_t header[HEADER_BYTES / 4] = {htobe32((uint32_t)field->colors)};
+    for (int d = 0; d < 4; d++)
+        header[1 + (d + 1) % 4] = htobe32((uint32_t)field->dims[d]);
+    uint64_t plaquette = 0;
+    memcpy(&plaquette, &(double){weighted_plaquette(&writer->measured, field->dims[3])},
+           sizeof plaquette);
+    memcpy(header + PLAQUETTE_OFFSET / 4, &(uint64_t){htobe64(plaquette)}, sizeof plaquette);
+    return raw_end_slices(writer, header);
+}
+
+const struct write_format hirep_writer = {true, begin, put, end, NULL, raw_close_writer};

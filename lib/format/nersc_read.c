@@ -58,8 +58,8 @@ static bool integer_at(const char *lines, const char *key, int64_t *value)
     return valid;
 }
 
-/* NaN if the header has none. */
-static double real_at(const char *lines, const char *key)
+/* NaN if the header has none, or the 0 of a writer that did not measure it. */
+static double mean_at(const char *lines, const char *key)
 {
     char *text = nersc_value(lines, key);
     char *exponent = text ? strpbrk(text, "Dd") : NULL; /* as Fortran writes it */
@@ -68,7 +68,7 @@ static double real_at(const char *lines, const char *key)
     double value = 0;
     const bool valid = text && parse_real(text, &value);
     free(text);
-    return valid ? value : NAN;
+    return valid && value != 0 ? value : NAN;
 }
 
 /* 4D_SU3_GAUGE lacks the last row, and 4D_SU3_GAUGE_3x3 has it. */
@@ -105,16 +105,14 @@ static bool parse_floating_point(const char *lines, enum encoding *encoding, enu
 static bool parse_checks(struct reader *reader, const char *lines)
 {
     struct raw_reader *raw = reader->state;
-    raw->plaquette = real_at(lines, "PLAQUETTE");
-    raw->link_trace = real_at(lines, "LINK_TRACE");
-    if (raw->plaquette == 0 && raw->link_trace == 0) /* the writer did not measure them */
-        raw->plaquette = raw->link_trace = NAN;
+    raw->plaquette = mean_at(lines, "PLAQUETTE");
+    raw->link_trace = mean_at(lines, "LINK_TRACE");
     reader->needs_plaquette = !isnan(raw->plaquette) || !isnan(raw->link_trace);
     char *sum = nersc_value(lines, "CHECKSUM");
-    reader->may_lack_check = !sum;
     reader->storage.sum_kind = sum ? SUM_NERSC : SUM_NONE;
     const bool valid = !sum || checksum_parse(sum, &raw->sum.a) ||
                        fail("NERSC header: CHECKSUM is '%.40s', not hexadecimal", sum);
+    reader->may_lack_check = raw->sum.a == 0;
     free(sum);
     return valid;
 }
@@ -134,6 +132,25 @@ static bool parse_metadata(struct field *field, const char *lines)
     return valid;
 }
 
+/* Before 2022 Grid called every group SU(3). The first link shows that, and --colors decides. */
+static bool correct_group(struct reader *reader, struct storage link, int64_t *colors)
+{
+    enum { MOST_OFFERED = 8 };
+    if (storage_starts_with_rows(&link, &reader->input, 3))
+        return true;
+    link.colors = reader->options.colors;
+    if (link.colors > 0 && storage_starts_with_rows(&link, &reader->input, link.colors)) {
+        *colors = link.colors;
+        return true;
+    }
+    for (link.colors = 2; link.colors <= MOST_OFFERED; link.colors++)
+        if (storage_starts_with_rows(&link, &reader->input, link.colors))
+            return fail("NERSC header: DATATYPE says SU(3), as Grid did for any group before 2022, "
+                        "but the first link is %dx%d; give --colors %d",
+                        link.colors, link.colors, link.colors);
+    return true;
+}
+
 static bool parse_header(struct reader *reader, struct field *field, const char *lines)
 {
     static const char *const keys[] = {"DIMENSION_1", "DIMENSION_2", "DIMENSION_3", "DIMENSION_4"};
@@ -145,16 +162,24 @@ static bool parse_header(struct reader *reader, struct field *field, const char 
     enum encoding encoding = ENCODING_SINGLE;
     enum byte_order order = ORDER_UNSTATED;
     if (!parse_datatype(lines, &colors, &lacks_row) ||
-        !parse_floating_point(lines, &encoding, &order) ||
-        !raw_describe(reader, field, "NERSC", dims, colors, encoding))
+        !parse_floating_point(lines, &encoding, &order))
         return false;
-    reader->storage.lacks_row = lacks_row;
-    /* Codes disagree on what an unstated order means. The first row shows it, and the sum confirms.
-     */
-    reader->storage.little_endian =
-        order == ORDER_UNSTATED ? storage_starts_with_link(&reader->storage, &reader->input, true)
-                                : order == ORDER_LITTLE;
-    return parse_checks(reader, lines) && parse_metadata(field, lines);
+    const int64_t labelled = colors;
+    const struct storage su3 = {encoding, .colors = 3, .little_endian = order == ORDER_LITTLE};
+    if (colors == 3 && !lacks_row && order != ORDER_UNSTATED &&
+        !correct_group(reader, su3, &colors))
+        return false;
+    struct raw_reader *raw = raw_describe(reader, field, "NERSC", dims, colors, encoding);
+    if (!raw || !parse_checks(reader, lines))
+        return false;
+    raw->link_trace *= (double)labelled / (double)colors;
+    struct storage *storage = &reader->storage;
+    storage->lacks_row = lacks_row;
+    storage->little_endian = order != ORDER_BIG;
+    /* Codes disagree on what no order means. The first row shows it, and the sum confirms. */
+    if (order == ORDER_UNSTATED)
+        storage->little_endian = storage_starts_with_rows(storage, &reader->input, 1);
+    return parse_metadata(field, lines);
 }
 
 static enum next next(struct reader *reader, struct field *field)
@@ -178,7 +203,10 @@ static bool verify(struct reader *reader, struct field *field)
     const struct raw_reader *raw = reader->state;
     const struct measured *measured = &reader->measured;
     reader->check = CHECK_ABSENT;
-    if (reader->storage.sum_kind == SUM_NERSC && !reader_compare_sum(reader, raw->sum))
+    /* A sum of 0 is a placeholder, unless it is right. */
+    const bool has_sum =
+        reader->storage.sum_kind == SUM_NERSC && (raw->sum.a != 0 || reader->storage.sum.a == 0);
+    if (has_sum && !reader_compare_sum(reader, raw->sum))
         return false;
     if (!reader->needs_plaquette)
         return true;

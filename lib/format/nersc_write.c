@@ -1,6 +1,7 @@
 /* Writes the NERSC archive format, big-endian. */
 #include "lib/format/nersc_header.h"
 #include "lib/format/raw.h"
+#include "lib/format/xml.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,14 +24,15 @@ static bool is_usual(const char *key)
     return false;
 }
 
-/* Other readers may stop at END_HEADER anywhere in a line. */
+/* Other readers may stop at END_HEADER anywhere in a line, and PyQUDA's takes only one '='. */
 static void put_line(FILE *text, const char *key, const char *value)
 {
-    char *line = formatted("%.64s = %s", key, value ? value : ""),
+    char *plain = replaced(value, '=', "\\x3d"), *line = formatted("%.64s = %s", key, plain),
          *safe = escaped(line, ESCAPE_LINE);
     for (char *at = safe; (at = strstr(at, "END_HEADER"));)
         at[strlen("END")] = '-';
     fprintf(text, "%.*s\n", LONGEST_LINE, safe);
+    free(plain);
     free(line);
     free(safe);
 }
@@ -62,11 +64,13 @@ static void put_lasting_lines(FILE *text, const struct field *field, bool open, 
     free(lines);
 }
 
-/* Returns the number of lines. A piece ends within END_HEADER, for the reason above. */
+/* Returns the number of lines. A piece ends within END_HEADER, for the reasons above. */
 static int put_history(FILE *text, const struct history *history)
 {
     const size_t longest = LONGEST_LINE - strlen(NERSC_HISTORY_KEY " = \"\"");
-    char *xml = history_xml(history);
+    char *whole = history_xml(history);
+    char *xml = replaced(whole + strlen(XML_DECLARATION), '=', "&#61;");
+    free(whole);
     for (char *at = xml; (at = strchr(at, '\n'));)
         *at = ' ';
     int count = 0;

@@ -118,48 +118,11 @@ static bool verify(struct reader *reader, struct field *field)
 const struct read_format openqcd_reader = {recognise, next,       raw_claim, raw_load,
                                            verify,    raw_finish, raw_close};
 
-static int64_t slice_bytes(const struct field *field)
-{
-    return field->sites / field->dims[3] * 4 * LINK_BYTES;
-}
-
-/* The first slice waits for the time links of the last. */
-static char *held_slice(const struct writer *writer, int t)
-{
-    const struct raw_writer *raw = writer->state;
-    return raw->held + slice_place(t, 2) * slice_bytes(writer->field);
-}
-
-static bool put_slice(struct writer *writer, int t)
-{
-    const int64_t bytes = slice_bytes(writer->field);
-    return raw_put_at(writer, t * bytes, held_slice(writer, t), (size_t)bytes);
-}
-
 static bool begin(struct writer *writer, struct field *field)
 {
+    (void)field;
     writer->storage.little_endian = true;
-    if (!raw_begin(writer, sizeof(struct header)))
-        return false;
-    struct raw_writer *raw = writer->state;
-    raw->held = raw_allocate(3 * slice_bytes(field));
-    return raw->held != NULL;
-}
-
-static bool put(struct writer *writer, const struct chunk *chunk)
-{
-    const int *dims = writer->field->dims;
-    int x[4];
-    site_coordinates(dims, chunk->first, x);
-    const int t = x[3];
-    char *own = held_slice(writer, t), *after = held_slice(writer, (t + 1) % dims[3]);
-    const char *from = chunk->data;
-    for (int s = 0; s < chunk->count; s++, advance_site(dims, x))
-        for (int mu = 0; mu < 4; mu++, from += LINK_BYTES) {
-            const struct link_place to = place(dims, x, mu);
-            memcpy((to.slice == t ? own : after) + to.link * LINK_BYTES, from, LINK_BYTES);
-        }
-    return x[3] == t || t == 0 || put_slice(writer, t);
+    return raw_begin_slices(writer, sizeof(struct header), place);
 }
 
 static bool end(struct writer *writer)
@@ -169,7 +132,8 @@ static bool end(struct writer *writer)
         header.dims[(d + 1) % 4] = htole32((uint32_t)writer->field->dims[d]);
     memcpy(&header.plaquette, &(double){3 * writer->measured.plaquette}, sizeof(double));
     header.plaquette = htole64(header.plaquette);
-    return put_slice(writer, 0) && raw_end(writer, &header);
+    return raw_end_slices(writer, &header);
 }
 
-const struct write_format openqcd_writer = {true, begin, put, end, NULL, raw_close_writer};
+const struct write_format openqcd_writer = {true, begin, raw_put_in_slices,
+                                            end,  NULL,  raw_close_writer};

@@ -1,4 +1,4 @@
-/* What the formats without records share. Such a file is a header and the links of one field. */
+/* What the formats without records share. Such a file is a header and one field. */
 #ifndef LIB_FORMAT_RAW_H
 #define LIB_FORMAT_RAW_H
 
@@ -29,9 +29,13 @@ struct raw_reader {
     double plaquette, link_trace;
     uint32_t *site_places; /* MILC's */
     int32_t leading_word;  /* su2hmc's */
+    int site_axes[3];      /* NumPy's */
 };
 
-/* Starts the reader's state and the field. NULL if the sizes are beyond the limits. */
+/* Starts the reader's state, for a field whose sizes are set. */
+struct raw_reader *raw_start(struct reader *reader, struct field *field, const char *format);
+
+/* The same, and makes the field one of links. NULL if the sizes are beyond the limits. */
 struct raw_reader *raw_describe(struct reader *reader, struct field *field, const char *format,
                                 const int64_t dims[4], int64_t colors, enum encoding encoding);
 
@@ -43,6 +47,7 @@ void *raw_allocate(int64_t bytes);
 
 bool raw_claim(struct reader *reader, struct chunk *chunk);
 bool raw_load(struct reader *reader, struct chunk *chunk);
+bool raw_verify_nothing(struct reader *reader, struct field *field);
 bool raw_finish(struct reader *reader, struct field *field);
 void raw_close(struct reader *reader);
 
@@ -52,6 +57,7 @@ MUST_CHECK bool raw_verify_plaquette(struct reader *reader, double measured, con
 struct raw_writer {
     struct staging staging;
     int64_t header_bytes;
+    link_placer *place;
     char *held;
 };
 
@@ -62,12 +68,22 @@ bool raw_put(struct writer *writer, const struct chunk *chunk);
 MUST_CHECK bool raw_end(struct writer *writer, const void *header);
 void raw_close_writer(struct writer *writer);
 
+/* The same steps for a file that is ordered by time. Three slices are held. */
+MUST_CHECK bool raw_begin_slices(struct writer *writer, size_t header_bytes, link_placer *place);
+bool raw_put_in_slices(struct writer *writer, const struct chunk *chunk);
+MUST_CHECK bool raw_end_slices(struct writer *writer, const void *header);
+
 /* Coordinates of a site, and those of the one after it. */
 void site_coordinates(const int dims[4], int64_t site, int x[4]);
 static inline void advance_site(const int dims[4], int x[4])
 {
     for (int d = 0; d < 4 && ++x[d] == dims[d]; d++)
         x[d] = 0;
+}
+
+static inline int64_t site_with_t_fastest(const int dims[4], const int x[4])
+{
+    return (((int64_t)x[0] * dims[1] + x[1]) * dims[2] + x[2]) * dims[3] + x[3];
 }
 
 #endif

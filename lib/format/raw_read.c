@@ -14,6 +14,17 @@
  * reading. */
 enum { SLICES_AHEAD = 2, SLICES_HELD = SLICES_AHEAD + 2 };
 
+struct raw_reader *raw_start(struct reader *reader, struct field *field, const char *format)
+{
+    field->format = format;
+    field->file_serial = next_file_serial();
+    reader->storage = storage_of(field, SUM_NONE);
+    struct raw_reader *raw = reader->state = must(calloc(1, sizeof *raw));
+    memcpy(raw->dims, field->dims, sizeof raw->dims);
+    raw->sites = field->sites;
+    return raw;
+}
+
 struct raw_reader *raw_describe(struct reader *reader, struct field *field, const char *format,
                                 const int64_t dims[4], int64_t colors, enum encoding encoding)
 {
@@ -28,14 +39,8 @@ struct raw_reader *raw_describe(struct reader *reader, struct field *field, cons
         return NULL;
     }
     *field = field_of_matrices(sized.dims, (int)colors, true);
-    field->format = format;
     field->encoding = encoding;
-    field->file_serial = next_file_serial();
-    reader->storage = storage_of(field, SUM_NONE);
-    struct raw_reader *raw = reader->state = must(calloc(1, sizeof *raw));
-    memcpy(raw->dims, field->dims, sizeof raw->dims);
-    raw->sites = field->sites;
-    return raw;
+    return raw_start(reader, field, format);
 }
 
 static int64_t bytes_of(const struct reader *reader, int64_t sites)
@@ -48,7 +53,7 @@ enum next raw_at_payload(struct reader *reader, bool described)
     const struct raw_reader *raw = reader->state;
     reader->payload_offset = reader->input.offset;
     return described && input_expect(&reader->input, bytes_of(reader, raw->sites),
-                                     "the links of a %s lattice", lattice_name(raw->dims).text)
+                                     "the data of a %s lattice", lattice_name(raw->dims).text)
                ? NEXT_FOUND
                : NEXT_FAILED;
 }
@@ -61,7 +66,7 @@ void *raw_allocate(int64_t bytes)
         posix_memalign(&block, bytes < HUGE_PAGE ? sizeof(double) : HUGE_PAGE, (size_t)bytes) == 0)
         madvise(block, (size_t)bytes, MADV_HUGEPAGE);
     if (!block)
-        record_failure("reordering the links needs %s of memory, more than this process can get",
+        record_failure("reordering the sites needs %s of memory, more than this process can get",
                        byte_size((double)bytes).text);
     return block;
 }
@@ -161,6 +166,13 @@ bool raw_verify_plaquette(struct reader *reader, double measured, const char *ad
     return reader->check == CHECK_GOOD ||
            fail("wrong plaquette: the links give %.14g, but the header says %.14g; %s", measured,
                 raw->plaquette, advice);
+}
+
+bool raw_verify_nothing(struct reader *reader, struct field *field)
+{
+    (void)field;
+    reader->check = CHECK_ABSENT;
+    return true;
 }
 
 bool raw_finish(struct reader *reader, struct field *field)

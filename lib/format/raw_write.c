@@ -1,6 +1,7 @@
 #include "lib/format/raw.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool raw_begin(struct writer *writer, size_t header_bytes)
 {
@@ -38,4 +39,56 @@ void raw_close_writer(struct writer *writer)
     staging_close(&raw->staging);
     free(raw->held);
     free(raw);
+}
+
+static int64_t slice_bytes(const struct writer *writer)
+{
+    const struct field *field = writer->field;
+    return field->sites / field->dims[3] * (int64_t)storage_site_bytes(&writer->storage);
+}
+
+/* The first slice may have to wait for the time links of the last. */
+static char *held_slice(const struct writer *writer, int t)
+{
+    const struct raw_writer *raw = writer->state;
+    return raw->held + slice_place(t, 2) * slice_bytes(writer);
+}
+
+static bool put_slice(struct writer *writer, int t)
+{
+    const int64_t bytes = slice_bytes(writer);
+    return raw_put_at(writer, t * bytes, held_slice(writer, t), (size_t)bytes);
+}
+
+bool raw_begin_slices(struct writer *writer, size_t header_bytes, link_placer *place)
+{
+    if (!raw_begin(writer, header_bytes))
+        return false;
+    struct raw_writer *raw = writer->state;
+    raw->place = place;
+    raw->held = raw_allocate(3 * slice_bytes(writer));
+    return raw->held != NULL;
+}
+
+bool raw_put_in_slices(struct writer *writer, const struct chunk *chunk)
+{
+    const struct raw_writer *raw = writer->state;
+    const size_t link_bytes = storage_site_bytes(&writer->storage) / 4;
+    const int *dims = writer->field->dims;
+    int x[4];
+    site_coordinates(dims, chunk->first, x);
+    const int t = x[3];
+    char *own = held_slice(writer, t), *after = held_slice(writer, (t + 1) % dims[3]);
+    const char *from = chunk->data;
+    for (int s = 0; s < chunk->count; s++, advance_site(dims, x))
+        for (int mu = 0; mu < 4; mu++, from += link_bytes) {
+            const struct link_place to = raw->place(dims, x, mu);
+            memcpy((to.slice == t ? own : after) + (size_t)to.link * link_bytes, from, link_bytes);
+        }
+    return x[3] == t || t == 0 || put_slice(writer, t);
+}
+
+bool raw_end_slices(struct writer *writer, const void *header)
+{
+    return put_slice(writer, 0) && raw_end(writer, header);
 }

@@ -1,6 +1,7 @@
 #include "lib/format/reader.h"
 
 #include "lib/base/temporary.h"
+#include "lib/format/foreign.h"
 #include "lib/format/metadata.h"
 
 #include <inttypes.h>
@@ -33,16 +34,6 @@ static void close_format(struct reader *reader)
     reader->format = NULL;
 }
 
-static bool is_compressed(const struct input *input)
-{
-    static const char *const magics[] = {"\x1f\x8b", "BZh", "\xfd\x37zXZ", "\x28\xb5\x2f\xfd"};
-    for (size_t i = 0; i < COUNT_OF(magics); i++)
-        if (input->peeked >= strlen(magics[i]) &&
-            !memcmp(input->ahead, magics[i], strlen(magics[i])))
-            return true;
-    return false;
-}
-
 static bool at_failure_mark(struct input *input)
 {
     size_t found = 0;
@@ -50,16 +41,19 @@ static bool at_failure_mark(struct input *input)
            found == strlen(FAILURE_MARK) && memcmp(input->ahead, FAILURE_MARK, found) == 0;
 }
 
+/* Formats with a magic number come first in the table. */
 static const struct format *format_ahead(struct reader *reader, bool needs_magic)
 {
-    const struct format *named = reader->options.format;
-    for (const struct format *format = formats; format->name; format++) {
-        const bool candidate =
-            format->has_magic ||
-            (!needs_magic && (named ? format == named : !format->read_only_if_named));
-        if (candidate && format->read->recognise(reader))
+    const struct format *named = reader->options.format, *format = formats;
+    for (; format->has_magic; format++)
+        if (format->read->recognise(reader))
             return format;
-    }
+    if (needs_magic || foreign_file_ahead(&reader->input))
+        return NULL;
+    for (; format->name; format++)
+        if ((named ? format == named : !format->read_only_if_named) &&
+            format->read->recognise(reader))
+            return format;
     return NULL;
 }
 
@@ -86,8 +80,9 @@ static enum next recognise_format(struct reader *reader)
         if (!input_skip(&reader->input, 1))
             return NEXT_FAILED;
     }
-    if (is_compressed(&reader->input))
-        record_failure("compressed; unpack it into a pipe, as with zcat");
+    const char *foreign = foreign_file_ahead(&reader->input);
+    if (foreign)
+        record_failure("%s", foreign);
     else if (reader->input.peeked < SHORTEST_HEADER)
         record_failure("%s: expected a header of %d bytes or more at byte %" PRId64 ", found %zu",
                        found ? "cut short, or not a lattice field" : "empty", SHORTEST_HEADER,

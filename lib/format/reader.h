@@ -35,7 +35,7 @@ const char *reader_payload_path(const struct reader *reader);
 
 /* Shows `visit` each field of an input, without its payload, for as long as it returns true. If a
  * header is damaged, it is shown what was read of it, which is then not `whole`. */
-typedef bool header_visitor(void *context, const struct reader *reader, const struct field *field,
+typedef bool header_visitor(void *context, struct reader *reader, const struct field *field,
                             bool whole);
 MUST_CHECK bool read_headers(const char *path, struct read_options options, header_visitor *visit,
                              void *context);

@@ -110,7 +110,7 @@ static bool parse_items(struct field *field, const char *xml, int item_reals)
         !bounded_in(xml, "recordtype", global, 0, 2, &coverage) ||
         !bounded_in(xml, "datacount", REQUIRED, 1, SITE_REALS_LIMIT / item_reals, &field->items) ||
         !bounded_in(xml, "colors", 0, 0, SITE_REALS_LIMIT / 2, &colors) ||
-        !bounded_in(xml, "spins", 0, 0, 64, &spins))
+        !bounded_in(xml, "spins", 0, 0, SPIN_LIMIT, &spins))
         return false;
     field->coverage = (enum coverage)coverage;
     field->reals = field->items * item_reals;
@@ -249,7 +249,7 @@ static bool describe_bare(struct field *field, const struct lime_reader *payload
     field->encoding = payload->length == 4 * reals ? ENCODING_SINGLE : ENCODING_DOUBLE;
     const struct storage storage = storage_of(field, SUM_NONE);
     return ((payload->length == 4 * reals || payload->length == 8 * reals) &&
-            storage_starts_with_link(&storage, payload->input, false)) ||
+            storage_starts_with_rows(&storage, payload->input, 1)) ||
            fail("record '%s' at byte %" PRId64 " has %" PRId64 " bytes, which are not SU(%d) links "
                 "on %s; give the right --lattice and --colors",
                 payload->type, payload->offset, payload->length, field->colors,

@@ -14,10 +14,11 @@ struct state {
     int dims[4];
 };
 
-/* Frees the text. Like QIO, it counts the NUL. */
+/* Frees the text. Like QIO, it counts the NUL, but not in ILDG's own format record, which lyncs_io
+ * gives to a strict parser. */
 static bool put_text(struct state *state, const char *type, enum lime_flags flags, char *text)
 {
-    const size_t length = strlen(text) + 1;
+    const size_t length = strlen(text) + (strcmp(type, RECORD_ILDG_FORMAT) != 0);
     const bool written =
         (length <= METADATA_LIMIT || fail("record '%s' has grown past the size limit", type)) &&
         lime_begin(&state->lime, type, (int64_t)length, flags) &&
@@ -26,12 +27,18 @@ static bool put_text(struct state *state, const char *type, enum lime_flags flag
     return written;
 }
 
+/* QDP++ parses both user records, so free text becomes XML. */
 static bool put_user_record(struct state *state, const struct field *field, const char *type,
                             enum lime_flags flags)
 {
-    for (int i = 0; i < field->records.count; i++)
-        if (strcmp(field->records.list[i].type, type) == 0 && field->records.list[i].length > 0)
-            return record_write(&field->records, &field->records.list[i], &state->lime, flags);
+    for (int i = 0; i < field->records.count; i++) {
+        const struct record *record = &field->records.list[i];
+        if (strcmp(record->type, type) != 0 || record->length == 0)
+            continue;
+        char *xml = record->data ? xml_of_free_text(record->data, (size_t)record->length) : NULL;
+        return xml ? put_text(state, type, flags, xml)
+                   : record_write(&field->records, record, &state->lime, flags);
+    }
     return put_text(state, type, flags, copy_of(XML_DECLARATION "<info>qcd-tools</info>"));
 }
 
@@ -59,6 +66,8 @@ static bool put_file_records(struct state *state, const struct field *field)
 static char *datatype_of(const struct field *field)
 {
     const char letter = field->encoding == ENCODING_DOUBLE ? 'D' : 'F';
+    if (!field->datatype && (field->item == ITEM_REAL || field->item == ITEM_COMPLEX))
+        return formatted("QLA_%c_%s", letter, field->item == ITEM_REAL ? "Real" : "Complex");
     if (!field->datatype)
         return formatted("USQCD_%c%d_%s", letter, field->colors,
                          field->item == ITEM_MATRIX ? "ColorMatrix"
@@ -103,6 +112,15 @@ static char *record_xml(const struct field *field, const struct storage *storage
     return xml;
 }
 
+static char *lfn_of(const struct writer *writer)
+{
+    const struct write_options *options = &writer->options;
+    if (options->lfn_prefix)
+        return formatted("%s%s", options->lfn_prefix, base_name(writer->output->name));
+    const char *lfn = options->lfn ? options->lfn : writer->field->lfn;
+    return copy_of(lfn ? lfn : "lfn://unregistered");
+}
+
 static bool put_ildg_records(struct writer *writer, const struct field *field)
 {
     char *xml = formatted(
@@ -117,11 +135,8 @@ static bool put_ildg_records(struct writer *writer, const struct field *field)
         append(&xml, "<rows>%d</rows>", field->colors - 1);
     append(&xml, "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt></ildgFormat>", field->dims[0],
            field->dims[1], field->dims[2], field->dims[3]);
-    const char *lfn = writer->options.lfn ? writer->options.lfn
-                      : field->lfn        ? field->lfn
-                                          : "lfn://unregistered";
     return put_text(writer->state, RECORD_ILDG_FORMAT, LIME_INSIDE, xml) &&
-           put_text(writer->state, RECORD_LFN, LIME_INSIDE, copy_of(lfn));
+           put_text(writer->state, RECORD_LFN, LIME_INSIDE, lfn_of(writer));
 }
 
 /* Either the update numbers, which ILDG wants after its format record, or all other records. */

@@ -157,15 +157,25 @@ int64_t storage_unrestorable_link(const struct storage *storage, const struct ch
     return -1;
 }
 
-bool storage_starts_with_link(const struct storage *storage, struct input *input,
-                              bool little_endian)
+bool rows_are_unit(const void *data, const struct storage *storage, int rows, double tolerance)
 {
-    const size_t reals = 2 * (size_t)storage->colors, bytes = SITE_BYTES(storage->encoding, reals);
+    const size_t reals = 2 * (size_t)storage->colors;
+    for (size_t row = 0; row < (size_t)rows; row++) {
+        double norm = 0;
+        for (size_t k = row * reals; k < (row + 1) * reals; k++)
+            norm += pow(stored_real(data, k, storage->encoding, storage->little_endian), 2);
+        if (!(fabs(norm - 1) < tolerance))
+            return false;
+    }
+    return true;
+}
+
+bool storage_starts_with_rows(const struct storage *storage, struct input *input, int rows)
+{
+    const size_t row_bytes = SITE_BYTES(storage->encoding, 2 * storage->colors);
+    const int fitting = (int)(INPUT_PEEK_LIMIT / row_bytes), seen = rows < fitting ? rows : fitting;
+    const size_t bytes = (size_t)seen * row_bytes;
     size_t found = 0;
-    if (!input_peek(input, bytes, &found) || found < bytes)
-        return false;
-    double norm = 0;
-    for (size_t k = 0; k < reals; k++)
-        norm += pow(stored_real(input->ahead, k, storage->encoding, little_endian), 2);
-    return fabs(norm - 1) < 1e-5;
+    return input_peek(input, bytes, &found) && found == bytes &&
+           rows_are_unit(input->ahead, storage, seen, 1e-5);
 }

@@ -42,9 +42,11 @@ void storage_pack(struct storage *storage, const struct chunk *chunk);
 int64_t storage_unrestorable_link(const struct storage *storage, const struct chunk *chunk,
                                   double tolerance);
 
-/* Whether the input's next bytes, so read, are a row of unit length. */
-bool storage_starts_with_link(const struct storage *storage, struct input *input,
-                              bool little_endian);
+/* Whether so many rows, stored so, have a squared length that near to 1. */
+bool rows_are_unit(const void *data, const struct storage *storage, int rows, double tolerance);
+
+/* Whether the input's next bytes are rows of a link: so many, or all that can be peeked at. */
+bool storage_starts_with_rows(const struct storage *storage, struct input *input, int rows);
 
 static inline int32_t stored_integer(const void *data, size_t index, bool little_endian)
 {

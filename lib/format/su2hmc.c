@@ -2,6 +2,7 @@
  * word is the record's length from the Fortran program, and the number of ranks from the C one. */
 #include "lib/format/raw.h"
 
+#include <complex.h>
 #include <endian.h>
 #include <inttypes.h>
 #include <math.h>
@@ -63,8 +64,7 @@ static bool gather(const struct reader *reader, const struct chunk *chunk)
     site_coordinates(dims, chunk->first, x);
     for (int64_t site = chunk->first; site < chunk->first + chunk->count;
          site++, advance_site(dims, x)) {
-        const int64_t stored =
-            t_fastest ? (((int64_t)x[0] * dims[1] + x[1]) * dims[2] + x[2]) * dims[3] + x[3] : site;
+        const int64_t stored = t_fastest ? site_with_t_fastest(dims, x) : site;
         const char *from = raw->held + stored * ELEMENT_BYTES;
 #pragma GCC unroll 8
         for (int element = 0; element < ARRAYS; element++)
@@ -107,18 +107,61 @@ static enum next next(struct reader *reader, struct field *field)
     return reader->state ? NEXT_END : raw_at_payload(reader, read_header(reader, field));
 }
 
-/* Nothing in the file shows the order of its sites. In the wrong one, neighbours are unrelated, and
- * Re tr / 2 of a plaquette scatters about 0 by 1/2. */
+/* The first row of a link. */
+struct row {
+    double complex a, b;
+};
+
+/* With t fastest, from site x, or from its neighbour in direction `step` if that is not negative.
+ */
+static struct row link_in_old_order(const struct raw_reader *raw, const int x[4], int step, int mu)
+{
+    int y[4];
+    for (int d = 0; d < 4; d++)
+        y[d] = (x[d] + (d == step)) % raw->dims[d];
+    double complex elements[2];
+    for (int k = 0; k < 2; k++) {
+        const char *at = raw->held + array_offset(2 * mu + k, raw->sites) +
+                         site_with_t_fastest(raw->dims, y) * ELEMENT_BYTES;
+        elements[k] = stored_real(at, 0, ENCODING_DOUBLE, true) +
+                      I * stored_real(at, 1, ENCODING_DOUBLE, true);
+    }
+    return (struct row){elements[0], elements[1]};
+}
+
+static struct row path_in_old_order(const struct raw_reader *raw, const int x[4], int mu, int nu)
+{
+    const struct row u = link_in_old_order(raw, x, -1, mu), v = link_in_old_order(raw, x, mu, nu);
+    return (struct row){u.a * v.a - u.b * conj(v.b), u.a * v.b + u.b * conj(v.a)};
+}
+
+static double plaquette_in_old_order(const struct raw_reader *raw)
+{
+    double sum = 0;
+    int x[4] = {0};
+    for (int64_t site = 0; site < raw->sites; site++, advance_site(raw->dims, x))
+        for (int mu = 0; mu < 4; mu++)
+            for (int nu = 0; nu < mu; nu++) {
+                const struct row u = path_in_old_order(raw, x, mu, nu);
+                const struct row v = path_in_old_order(raw, x, nu, mu);
+                sum += creal(u.a * conj(v.a) + u.b * conj(v.b));
+            }
+    return sum / (6 * (double)raw->sites);
+}
+
+/* Nothing else in the file shows the order of its sites. In the wrong one, neighbours are
+ * unrelated, and Re tr / 2 of a plaquette scatters about 0 by 1/2. */
 static bool verify(struct reader *reader, struct field *field)
 {
     const double noise = 0.5 / sqrt(6 * (double)field->sites);
-    if (reader->needs_plaquette && fabs(reader->measured.plaquette) < 4 * noise)
-        return fail("read as su2hmc's on %s, the plaquette is %.2g, as of random links; check "
-                    "--lattice, and "
-                    "give --input-format su2hmc-2021 for a file from before 2022, or else su2hmc",
-                    lattice_name(field->dims).text, reader->measured.plaquette);
-    reader->check = CHECK_ABSENT;
-    return true;
+    const double found = reader->measured.plaquette;
+    const bool looks_random = reader->needs_plaquette && fabs(found) < 4 * noise;
+    const double other = looks_random ? plaquette_in_old_order(reader->state) : 0;
+    if (other > fabs(found) + 8 * noise)
+        return fail("read as su2hmc's on %s, the plaquette is %.2g, as of random links, but in its "
+                    "order from before 2022 it is %.3g; give --input-format su2hmc-2021",
+                    lattice_name(field->dims).text, found, other);
+    return raw_verify_nothing(reader, field);
 }
 
 static bool finish(struct reader *reader, struct field *field)

@@ -19,7 +19,7 @@ bool writer_open(struct writer *writer, const char *path, const struct write_opt
 {
     *writer = (struct writer){.output = output_open(path, options->replaces), .options = *options};
     writer->options.format = format_of(options);
-    if (!writer->output || writer->output->target || format_of(options)->write == &scidac_writer)
+    if (!writer->output || writer->output->target || format_of(options)->streams)
         return writer->output != NULL;
     const int spool = temporary_spool(); /* the field will have to wait in one */
     return spool >= 0 ? close(spool) == 0 : writer_close(writer, false);
@@ -57,7 +57,9 @@ void writer_adapt(const struct write_options *options, struct field *field)
 static bool drops_row(const struct write_options *options, const struct field *field)
 {
     if (options->rows == 0)
-        return format_of(options)->rows == ROWS_ALL_BUT_LAST;
+        return format_drops_row(format_of(options), field->colors) ||
+               (field->keeps_rows && format_of(options)->rows == ROWS_EITHER &&
+                encoding_for(options, field) != ENCODING_HALF);
     return field->colors == 2 ? options->rows < 2 : options->rows != field->colors;
 }
 
@@ -68,8 +70,9 @@ static bool can_hold_rows(const struct write_options *options, const struct fiel
         return false;
     if (!drops_row(options, field))
         return format->rows != ROWS_ALL_BUT_LAST;
-    return format->rows != ROWS_ALL && options->rows == field->colors - 1 &&
-           (field->links || format->only_links) && encoding_for(options, field) != ENCODING_HALF;
+    return (format->rows == ROWS_EITHER || format_drops_row(format, field->colors)) &&
+           options->rows == field->colors - 1 && (field->links || format->only_links) &&
+           encoding_for(options, field) != ENCODING_HALF;
 }
 
 static bool loses_boundary(const struct write_options *options, const struct field *field)
@@ -90,6 +93,10 @@ bool writer_can_hold(const struct write_options *options, const struct field *fi
     if (format->only_links && !field_has_four_matrices(field))
         return fail("--format %s is for gauge links, but this holds '%s'; use --format scidac",
                     format->name, field_kind(field).text);
+    if (format->only_arrays && (field->coverage != COVERS_LATTICE || field->item == ITEM_OTHER ||
+                                (field->items > 1 && field->item != ITEM_MATRIX)))
+        return fail("--format %s has no shape for '%s'; use --format scidac", format->name,
+                    field_kind(field).text);
     if (format->colors > 0 && field->colors != format->colors)
         return fail("--format %s is for SU(%d), but the field has %d colours", format->name,
                     format->colors, field->colors);
@@ -115,7 +122,7 @@ static double row_tolerance(const struct write_options *options, const struct fi
     if (options->forced && !options->format->write->needs_plaquette)
         return INFINITY;
     /* Asking for fewer rows accepts the rounding of single precision, which many doubles carry. */
-    return options->rows == 0 && !field->widened ? 1e-12 : 1e-5;
+    return options->rows == 0 && !field->widened && !field->keeps_rows ? 1e-12 : 1e-5;
 }
 
 bool writer_begin(struct writer *writer, struct field *field)
@@ -124,7 +131,7 @@ bool writer_begin(struct writer *writer, struct field *field)
     const struct format *format = options->format;
     if (!writer_can_hold(options, field))
         return false;
-    if (field->history.flow.action[0] && !format->keeps_metadata)
+    if (field->history.flow.action[0] && field_has_four_matrices(field) && !format->keeps_metadata)
         note("--format %s cannot say that the field is flowed to t = %g", format->name,
              field->history.flow.time);
     const bool drops = drops_row(options, field), relabelled = format->only_links && !field->links;

@@ -2,6 +2,7 @@
 
 #include "lib/base/text.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -39,7 +40,8 @@ const char *xml_find(const char *xml, const char *tag)
 /* Copies one character or entity, and says how long it was. */
 static size_t unescape(const char *from, char *to)
 {
-    static const char *const entities[] = {"<&lt;", ">&gt;", "&&amp;", "\"&quot;", "'&apos;"};
+    static const char *const entities[] = {"<&lt;",    ">&gt;",   "&&amp;",
+                                           "\"&quot;", "'&apos;", "=&#61;"};
     for (size_t i = 0; *from == '&' && i < COUNT_OF(entities); i++) {
         const char *entity = &entities[i][1];
         if (strncmp(from, entity, strlen(entity)) == 0) {
@@ -76,6 +78,30 @@ char *xml_text(const char *xml, const char *tag)
         length--;
     text[length] = '\0';
     return text;
+}
+
+char *xml_of_free_text(const char *data, size_t length)
+{
+    if (data[strspn(data, SPACE "\xef\xbb\xbf")] == '<')
+        return NULL;
+    while (length > 0 && data[length - 1] == '\0')
+        length--;
+    char *xml = NULL;
+    size_t bytes = 0;
+    FILE *text = must(open_memstream(&xml, &bytes));
+    fputs(XML_DECLARATION "<info>\n", text);
+    for (const char *at = data; at < data + length;) {
+        char *piece = must(strndup(at, strcspn(at, SPACE))), *safe = escaped(piece, ESCAPE_XML);
+        at += strlen(piece);
+        fputs(safe, text);
+        if (at < data + length)
+            fprintf(text, *at ? "%c" : "\\x%02x", *at);
+        at++;
+        free(piece);
+        free(safe);
+    }
+    fputs("\n</info>", text);
+    return must(fclose(text) == 0 ? xml : NULL);
 }
 
 void xml_append(char **xml, const char *tag, const char *text)

@@ -10,10 +10,19 @@ static bool convert_field(void *context, struct stream_field *current)
     return filter_site_map(context, current, convert_op(), &map) && site_map_run(&map);
 }
 
-bool convert_fields(const struct settings *settings)
+/* Only where the file's format had a choice: su2hmc's one row would not suit ILDG's readers. */
+static bool convert_keeping_rows(void *context, struct stream_field *current)
 {
-    return filter_run(&(struct filter){.settings = settings,
-                                       .writes_fields = true,
-                                       .context = (void *)settings,
-                                       .process = convert_field});
+    current->field.keeps_rows =
+        current->field.lacked_row && current->in.reader->format->rows == ROWS_EITHER;
+    return convert_field(context, current);
+}
+
+bool convert_fields(const struct settings *settings, bool keeps_rows)
+{
+    return filter_run(
+        &(struct filter){.settings = settings,
+                         .writes_fields = true,
+                         .context = (void *)settings,
+                         .process = keeps_rows ? convert_keeping_rows : convert_field});
 }

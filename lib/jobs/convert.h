@@ -4,6 +4,7 @@
 
 #include "lib/stream/settings.h"
 
-MUST_CHECK bool convert_fields(const struct settings *settings);
+/* With `keeps_rows`, links that came without their last row are by default written so. */
+MUST_CHECK bool convert_fields(const struct settings *settings, bool keeps_rows);
 
 #endif

@@ -7,8 +7,7 @@
 #include <string.h>
 
 /* A pipe is read to its end: its writer must not be cut off, and its failure must reach us. */
-static bool take_sizes(void *context, const struct reader *reader, const struct field *field,
-                       bool whole)
+static bool take_sizes(void *context, struct reader *reader, const struct field *field, bool whole)
 {
     struct noise_request *request = context;
     if (!whole || reader->fields_read > 0)

@@ -74,7 +74,6 @@ bool update_links(const struct settings *settings, const char *momenta, double s
                                                      .writes_fields = true,
                                                      .context = &updating,
                                                      .process = update_field,
-
                                                      .conclude = check_none_left});
     field_free(&updating.momentum);
     reader_close(&updating.momenta);

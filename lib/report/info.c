@@ -50,14 +50,16 @@ static void add_description(struct facts *facts, const struct stream_field *curr
 
 static void add_statistics(struct facts *facts, const struct statistics *stats)
 {
-    if (stats->slice_sites > 0) {
+    if (stats->field->links) {
         facts_add_real(facts, "plaquette", statistics_plaquette(stats));
         facts_add_real(facts, "avePlaquette", statistics_physical_plaquette(stats));
         facts_add_real(facts, "link_trace", statistics_link_trace(stats));
+    }
+    if (stats->slice_sites > 0) {
         facts_add_real(facts, "unitarity", stats->totals[STATS_UNITARITY]);
         facts_add_real(facts, "group_distance", stats->totals[STATS_DISTANCE]);
     }
-    if (stats->slice_sites > 0 && statistics_is_open(stats))
+    if (stats->field->links && statistics_is_open(stats))
         facts_add_text(facts, "boundary", "open");
     facts_add_real(facts, "norm2", stats->totals[STATS_NORM]);
 }
@@ -103,7 +105,7 @@ static char *brief_report(const struct stream_field *current, const struct stati
                            field_kind(field).text, lattice_name(field->dims).text,
                            field_precision(field).text, check_names[current->in.reader->check]);
     free(name);
-    if (stats && stats->slice_sites > 0)
+    if (stats && field->links)
         append(&line, "\tplaquette %.12f", statistics_physical_plaquette(stats));
     else if (stats)
         append(&line, "\tnorm2 %.12g", stats->totals[STATS_NORM]);
@@ -162,7 +164,7 @@ static bool report_field(void *context, struct stream_field *current)
     return sound;
 }
 
-/* A script that reads the JSON should see every input there. */
+/* A script that reads the JSON or the brief listing should see every input there. */
 static void report_bad_input(void *context, const char *name)
 {
     struct info *info = context;
@@ -171,6 +173,10 @@ static void report_bad_input(void *context, const char *name)
         facts_add_text(&facts, "file", name);
         facts_add_text(&facts, "error", last_failure().text);
         print_report(info, facts_finish(&facts));
+    } else if (info->request->brief && !info->failure_is_listed) {
+        char *safe = escaped(name, ESCAPE_LINE);
+        print_report(info, formatted("%s\t-\t-\t-\t-\tunreadable\n", safe));
+        free(safe);
     }
     info->failure_is_listed = false;
 }

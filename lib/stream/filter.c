@@ -217,8 +217,7 @@ static enum next read_field(struct filter_state *state, struct reader *reader, i
     return post(state, trailer) ? NEXT_FOUND : NEXT_FAILED;
 }
 
-static bool count_field(void *places, const struct reader *reader, const struct field *field,
-                        bool whole)
+static bool count_field(void *places, struct reader *reader, const struct field *field, bool whole)
 {
     (void)reader, (void)field;
     *(int64_t *)places += whole;

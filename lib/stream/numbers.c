@@ -96,7 +96,7 @@ static struct number_evidence evidence_of(const struct history *history)
                                     false};
 }
 
-static bool take_header(void *evidence, const struct reader *reader, const struct field *field,
+static bool take_header(void *evidence, struct reader *reader, const struct field *field,
                         bool whole)
 {
     (void)reader;

@@ -433,6 +433,16 @@ static bool check_links_as_evidence(struct ring *ring)
     return true;
 }
 
+static bool check_faults(struct ring *ring)
+{
+    struct site_map *map = ring->map;
+    struct faults settled = ring->faults;
+    faults_settle(map->field, &settled);
+    const bool of_momenta = settled.verdict >= VERDICT_NOT_FINITE_MOMENTUM && map->in[1].reader;
+    return faults_check(map->field, ring->faults, &map->open_boundary) ||
+           (of_momenta && reader_fail(map->in[1].reader));
+}
+
 static bool move_field(struct ring *ring)
 {
     struct site_map *map = ring->map;
@@ -449,9 +459,8 @@ static bool move_field(struct ring *ring)
     detail("%s: %s on %s in %s precision, with %s, in %.3f s", name, field_kind(field).text,
            lattice_name(field->dims).text, field_precision(field).text, map->device->name,
            seconds_now() - start);
-    return turned && verify_inputs(ring) &&
-           faults_check(field, ring->faults, &map->open_boundary) &&
-           check_links_as_evidence(ring) && (!map->approve || map->approve(map->context, map)) &&
+    return turned && verify_inputs(ring) && check_faults(ring) && check_links_as_evidence(ring) &&
+           (!map->approve || map->approve(map->context, map)) &&
            (!map->out || (writer_approve(map->out) && writer_put(map->out, &ring->last) &&
                           writer_end(map->out)));
 }

@@ -8,6 +8,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { RAW_SEED_BYTES = 16 * 288 };
+
 static bool copy_payload(struct reader *reader, struct field *field, struct writer *writer)
 {
     static _Alignas(8) char site[8 * SITE_REALS_LIMIT];
@@ -46,8 +48,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     char *path = formatted("/proc/self/fd/%d", fd);
     /* Checksums would otherwise stop nearly every mutation at its first field. */
-    const struct read_options options = {
-        .wants_cksum = true, .ignores_checksum = true, .dims = {2, 2, 2, 2}};
+    const struct read_options options = {.wants_cksum = true,
+                                         .ignores_checksum = true,
+                                         .dims = {2, 2, 2, 2},
+                                         .colors = size % 11 == 0 ? 2 : 0,
+                                         .format =
+                                             size == RAW_SEED_BYTES ? format_named("raw") : NULL};
     struct reader reader;
     bool going = reader_open(&reader, path, options);
     if (size % 2)

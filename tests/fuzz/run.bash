@@ -14,7 +14,7 @@ record() {
     printf %s "$2" | field-kit record "$1"
 }
 
-for format in ildg scidac nersc milc; do
+for format in ildg scidac nersc milc npy; do
     links 1x1x1x2 --to single | qcd-convert-format --format "$format" --overwrite -o "$format"
 done
 for format in ildg nersc; do
@@ -22,8 +22,11 @@ for format in ildg nersc; do
 done
 links 2x2x2x2 | qcd-convert-format --format openqcd --overwrite -o openqcd
 links 2x2x2x2 --colors 2 | qcd-convert-format --format su2hmc --overwrite -o su2hmc
+links 1x2x1x3 --colors 2 --format hirep >quaternions
+links 1x1x1x2 --colors 2 --format nersc | LC_ALL=C sed s/SU2_GAUGE_2x2/SU3_GAUGE_3x3/ >mislabelled
+qcd-gauss --seed 1 --lattice 2x1x3x1 --field wilson --format npy | LC_ALL=C sed 's/False/True /' >fortran
 links 2x2x2x2 --to single -o single
-field-kit extract ildg-binary-data <single | field-kit record ildg-binary-data >bare
+field-kit extract ildg-binary-data <single | tee raw | field-kit record ildg-binary-data >bare
 links 1x1x1x1 --colors 2 | qcd-wflow --time 0 --to half -o half
 qcd-gauss --seed 1 --lattice 2x1x1x1 --count 2 >fermions
 cat milc nersc ildg >joined
@@ -35,6 +38,7 @@ cat milc nersc ildg >joined
 } >hirep
 {
     record xlf-info 'plaquette = 1 trajectory nr = 5'
+    record scidac-file-xml 'free <text>'
     record grid-format '<boundary><elem>PERIODIC</elem><elem>OPEN</elem></boundary>'
     record scidac-record-xml '<usqcdInfo><plaq>1</plaq><linktr>1</linktr></usqcdInfo>'
     record etmc-propagator-format '<precision>32</precision><lx>1</lx><ly>1</ly><lz>1</lz><lt>1</lt>'

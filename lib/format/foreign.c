@@ -1,0 +1,50 @@
+#include "lib/format/foreign.h"
+
+#include "lib/base/text.h"
+
+#include <string.h>
+
+#define MAGIC(text) text, sizeof(text) - 1
+#define COMPRESSED(program, unpacker) \
+    "compressed with " program "; unpack it into a pipe, with " unpacker
+#define MILC_PROPAGATOR \
+    "a propagator in MILC's old format, which is not read; have MILC save it as SciDAC"
+
+static const struct {
+    size_t offset;
+    const char *magic;
+    size_t bytes;
+    const char *message;
+} kinds[] = {
+    {0, MAGIC("\x1f\x8b\x08"), COMPRESSED("gzip", "zcat")},
+    {0, MAGIC("BZh"), COMPRESSED("bzip2", "bzcat")},
+    {0, MAGIC("\xfd\x37zXZ"), COMPRESSED("xz", "xzcat")},
+    {0, MAGIC("\x28\xb5\x2f\xfd"), COMPRESSED("zstd", "zstdcat")},
+    {0, MAGIC("PK\x03\x04"), "a zip or .npz archive; unpack it into a pipe, with unzip -p"},
+    {257, MAGIC("ustar"), "a tar archive; unpack it into a pipe, with tar -xOf"},
+    {0, MAGIC("version https://git-lfs"), "a Git LFS pointer; fetch the file with git lfs pull"},
+    /* Wilson's 12781 and 48291, and the staggered 23209 and 230201, in either byte order. */
+    {0, MAGIC("\0\0\x31\xed"), MILC_PROPAGATOR},
+    {0, MAGIC("\xed\x31\0\0"), MILC_PROPAGATOR},
+    {0, MAGIC("\0\0\xbc\xa3"), MILC_PROPAGATOR},
+    {0, MAGIC("\xa3\xbc\0\0"), MILC_PROPAGATOR},
+    {0, MAGIC("\0\0\x5a\xa9"), MILC_PROPAGATOR},
+    {0, MAGIC("\xa9\x5a\0\0"), MILC_PROPAGATOR},
+    {0, MAGIC("\0\x03\x83\x39"), MILC_PROPAGATOR},
+    {0, MAGIC("\x39\x83\x03\0"), MILC_PROPAGATOR},
+    /* Fermilab's variant, 0x71626434. */
+    {0, MAGIC("qbd4"), MILC_PROPAGATOR},
+    {0, MAGIC("4dbq"), MILC_PROPAGATOR},
+};
+
+const char *foreign_file_ahead(struct input *input)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        size_t found = 0;
+        const size_t end = kinds[i].offset + kinds[i].bytes;
+        if (input_peek(input, end, &found) && found == end &&
+            memcmp(input->ahead + kinds[i].offset, kinds[i].magic, kinds[i].bytes) == 0)
+            return kinds[i].message;
+    }
+    return NULL;
+}
