@@ -118,3 +118,13 @@ same_results() {
     { gauge 17x9x5x6 && gauge 17x9x5x6 --width 0.2 && gauge 3x4x2x5 --colors 2 && open_field 4x5x3x6; } >in
     OPTIONS='--device gpu' same_results env
 }
+
+@test "smear, loops and density: on ranks that share the GPU" {
+    need_gpu
+    need_mpi
+    gauge 7x4x6x7 >rough
+    qcd-smear --method hyp rough >in
+    on 2 qcd-smear --method hyp --device gpu --split 1x1x2x1 rough -o smeared </dev/null
+    same_fields in smeared 1e-13
+    OPTIONS='--device gpu --split 1x1x1x2' same_results on 2
+}

@@ -27,7 +27,8 @@ struct slice_results {
 static struct slice_results new_results(const struct bulk *bulk, const struct kernel *kernel)
 {
     const int count = kernel->sums + kernel->maxima, slices = bulk->lattice->plan.dims[3];
-    return (struct slice_results){must(calloc((size_t)count * (size_t)slices, sizeof(double))), count};
+    return (struct slice_results){must(calloc((size_t)count * (size_t)slices, sizeof(double))),
+                                  count};
 }
 
 /* Adds result k, of loops that start on each site and extend so many links forwards in time. */
