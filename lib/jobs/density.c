@@ -29,7 +29,6 @@ static bool write_density(const struct density_request *request, const struct ga
                           .item = ITEM_REAL,
                           .items = 1,
                           .reals = 1,
-                          .datatype = copy_of("QLA_D_Real"),
                           .history = history_copy(&links->history)};
     memcpy(field.dims, links->dims, sizeof field.dims);
     history_add(&field.history, "--of %s%s", choice_name(DENSITY_NAMES, request->of).text,
