@@ -52,6 +52,17 @@ load files
     same_fields su4 single 6e-8
 }
 
+@test "a dropped row comes back in SU(2), SU(3) and SU(4) without samples, and a wrong one is seen" {
+    gauge 3x4x2x5 --colors 2 -o su2
+    gauge 3x4x2x5 -o su3
+    su4_of 1 <su3 >su4
+    for n in 2 3 4; do
+        convert ildg --rows $((n - 1)) "su$n" | qcd-diff --tol 1e-14 - "su$n"
+        convert nersc --rows $((n - 1)) --to single "su$n" | qcd-diff --tol 1e-6 "su$n" -
+    done
+    refused 1 'last row.*site \(0,0,0,0\), direction 0' convert ildg --rows 3 --ignore-checksum -q <(su4_of -1 <su3)
+}
+
 @test "precision is lost only on request" {
     gauge 2x2x2x2 -o links
     refused 1 '--to single' convert milc links -o out

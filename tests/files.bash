@@ -61,3 +61,9 @@ open_links() {
 capped() {
     (ulimit -v 1000000 && exec timeout 5 "$@" --threads 1)
 }
+
+# su4_of CORNER: the SU(3) links of 3x4x2x5 on standard input, within 4 x 4 matrices.
+su4_of() {
+    field-kit dump | awk -v corner="$1" '{ print } NR % 6 == 0 { print 0, 0 } NR % 18 == 0 { print "0 0 0 0 0 0", corner, 0 }' |
+        field-kit ildg 3x4x2x5 4
+}

@@ -69,8 +69,7 @@ nth() {
 
 @test "SU(3) links within SU(4) have the plaquette (3 p + 1) / 4" {
     gauge 3x4x2x5 -o su3
-    field-kit dump <su3 | awk '{ print } NR % 6 == 0 { print 0, 0 } NR % 18 == 0 { print "0 0 0 0 0 0 1 0" }' |
-        field-kit ildg 3x4x2x5 4 >su4
+    su4_of 1 <su3 >su4
     near "$(json '(4 * .plaquette - 1) / 3' su4)" "$(json .plaquette su3)" 1e-14
     near "$(json '(4 * .link_trace - 1) / 3' su4)" "$(json .link_trace su3)" 1e-14
     near "$(json .group_distance su4)" 0 1e-14

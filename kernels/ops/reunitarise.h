@@ -25,6 +25,9 @@ struct completion_args {
 
 SITE_OP(complete, completion_args);
 
+/* Gives for each link the squared distance of its last row from the one that the others imply. */
+PLAIN_SITE_OP(row_error);
+
 #ifdef KERNEL_BODY
 #include "kernels/site/batch.h"
 #include "kernels/site/verdicts.h"
@@ -86,9 +89,17 @@ INLINE void complete_link(const struct completion_args *args, items it)
     put_matrix(it, args->polish ? polished(polished(u)) : completed(u));
 }
 
+INLINE void link_row_error(const void *args, items it)
+{
+    (void)args;
+    const matrix u = item_matrix(it.in[0], it);
+    scatter(items_in(it.out, it, 1), 0, row_norm2(matrix_add(u, splat(-1), completed(u)), NC - 1));
+}
+
 SITE_KERNEL(project, project_link, EACH_LINK, NC);
 SITE_KERNEL(distance, link_distance, EACH_LINK, NC);
 SITE_KERNEL(complete, complete_link, EACH_LINK, NC);
+SITE_KERNEL(row_error, link_row_error, EACH_LINK, NC);
 
 #endif
 #endif

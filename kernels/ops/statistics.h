@@ -19,6 +19,7 @@ enum link_stat {
 /* Two time slices of doubles, on the device. The job counts its sites within the first. */
 struct link_stats_args {
     const double *slice, *next_slice;
+    bool skips_distances; /* which then come out as 0 */
 };
 
 SITE_OP(link_stats, link_stats_args);
@@ -55,6 +56,19 @@ INLINE addresses neighbours(const struct link_stats_args *args, items it, int mu
     return at;
 }
 
+/* A slice has left the near caches by the time that its plaquettes are taken. */
+INLINE void prefetch_links(addresses sites, int mu)
+{
+#if GPU
+    (void)sites, (void)mu;
+#else
+    enum { AHEAD = 2 * LANES * 4 * MATRIX_REALS, LINE_REALS = 8 };
+    const double *first = sites.lane[0] + AHEAD + mu * LANES * MATRIX_REALS;
+    FOR_UNROLLED (line, LANES * MATRIX_REALS / LINE_REALS)
+        __builtin_prefetch(first + line * LINE_REALS);
+#endif
+}
+
 INLINE matrix link_of(addresses sites, int mu)
 {
     FOR_LANES (l)
@@ -68,18 +82,25 @@ INLINE void site_link_stats(const struct link_stats_args *args, items it)
     FOR_UNROLLED (k, STATS_VALUES)
         values[k] = splat(0);
     const addresses own = neighbours(args, it, -1);
+    const addresses above = neighbours(args, it, 2), later = neighbours(args, it, 3);
     addresses ahead[4];
     matrix u[4];
     KEEP_LOOP
     for (int mu = 0; mu < 4; mu++) {
         ahead[mu] = neighbours(args, it, mu);
+        prefetch_links(own, mu);
+        prefetch_links(above, mu);
+        prefetch_links(later, mu);
         u[mu] = link_of(own, mu);
-        const inspection seen = inspect(u[mu]);
-        values[STATS_NORM] += seen.norm2;
-        values[STATS_ZERO_LINKS] += choose(is_zero(seen), splat(1), splat(0));
-        values[STATS_DISTANCE] = larger(squared_distance(seen), values[STATS_DISTANCE]);
-        values[STATS_UNITARITY] =
-            larger(choose(is_zero(seen), splat(0), seen.unitarity2), values[STATS_UNITARITY]);
+        const real norm2 = matrix_dot(u[mu], u[mu]);
+        values[STATS_NORM] += norm2;
+        values[STATS_ZERO_LINKS] += choose(norm2 == splat(0), splat(1), splat(0));
+        if (!args->skips_distances) {
+            const inspection seen = inspect(u[mu]);
+            values[STATS_DISTANCE] = larger(squared_distance(seen), values[STATS_DISTANCE]);
+            values[STATS_UNITARITY] =
+                larger(choose(is_zero(seen), splat(0), seen.unitarity2), values[STATS_UNITARITY]);
+        }
         FOR_UNROLLED (i, NC)
             values[STATS_TRACES] += u[mu].e[i][i].re;
         KEEP_LOOP

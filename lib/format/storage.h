@@ -1,5 +1,5 @@
-/* How a file holds one site, and the way between that and the stream's form: big-endian, with whole
- * matrices. A last row that is left out is the conjugated cofactors of the others. */
+/* How a file holds one site, and the way between that and the stream's big-endian form. Packing
+ * also drops the last row of links, where the file lacks it; the site map restores it. */
 #ifndef LIB_FORMAT_STORAGE_H
 #define LIB_FORMAT_STORAGE_H
 
@@ -30,17 +30,9 @@ struct storage {
 struct storage storage_of(const struct field *field, enum sum_kind sum_kind);
 size_t storage_site_bytes(const struct storage *storage);
 
-/* Of unpacked chunks. Completed matrices come as doubles, so that the new row is not rounded. */
-enum encoding storage_unpacked_encoding(const struct storage *storage);
-
 /* Both work in place, add to the sum, and may be called from several threads at once. */
 void storage_unpack(struct storage *storage, const struct chunk *chunk);
 void storage_pack(struct storage *storage, const struct chunk *chunk);
-
-/* Before packing: the first link, as 4 site + mu, whose last row would come back further than
- * `tolerance` from what it is, or -1. */
-int64_t storage_unrestorable_link(const struct storage *storage, const struct chunk *chunk,
-                                  double tolerance);
 
 /* Whether so many rows, stored so, have a squared length that near to 1. */
 bool rows_are_unit(const void *data, const struct storage *storage, int rows, double tolerance);

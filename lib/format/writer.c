@@ -161,17 +161,21 @@ bool writer_begin(struct writer *writer, struct field *field)
     return format->write->begin(writer, field);
 }
 
+void writer_judge_rows(struct writer *writer, const struct chunk *chunk, const double *errors2)
+{
+    int link = 0;
+    while (link < 4 * chunk->count &&
+           errors2[link] <= writer->row_tolerance * writer->row_tolerance)
+        link++;
+    if (link == 4 * chunk->count)
+        return;
+#pragma omp critical(unrestorable)
+    if (writer->unrestorable_link < 0 || 4 * chunk->first + link < writer->unrestorable_link)
+        writer->unrestorable_link = 4 * chunk->first + link;
+}
+
 void writer_digest(struct writer *writer, struct chunk *chunk)
 {
-    const int64_t link =
-        writer->storage.lacks_row
-            ? storage_unrestorable_link(&writer->storage, chunk, writer->row_tolerance)
-            : -1;
-    if (link >= 0) {
-#pragma omp critical(unrestorable)
-        if (writer->unrestorable_link < 0 || link < writer->unrestorable_link)
-            writer->unrestorable_link = link;
-    }
     storage_pack(&writer->storage, chunk);
 }
 

@@ -22,6 +22,10 @@ MUST_CHECK bool writer_can_hold(const struct write_options *options, const struc
 /* Also rids the field of the metadata that its `change` has made false. */
 MUST_CHECK bool writer_begin(struct writer *writer, struct field *field);
 
+/* If the storage lacks a row: takes the squared distance of each link's from the one that a reader
+ * would restore. */
+void writer_judge_rows(struct writer *writer, const struct chunk *chunk, const double *errors2);
+
 void writer_digest(struct writer *writer, struct chunk *chunk);
 MUST_CHECK bool writer_put(struct writer *writer, const struct chunk *chunk);
 

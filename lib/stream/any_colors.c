@@ -1,5 +1,6 @@
 #include "lib/stream/any_colors.h"
 
+#include "kernels/ops/reunitarise.h"
 #include "lib/base/determinant.h"
 #include "lib/format/storage.h"
 
@@ -78,19 +79,63 @@ void statistics_any_colors(const struct site_job *job, struct link_stats_args sl
         }
 }
 
-void distances_any_colors(const struct site_job *job)
+/* Element (n - 1, column) of the matrix in SU(n) that has these first rows. */
+static double complex last_row_element(const double complex *u, int n, int column)
 {
-    const size_t elements = (size_t)job->colors * (size_t)job->colors;
-    double complex u[COLOR_LIMIT * COLOR_LIMIT];
-    for (size_t link = 0; link < 4 * (size_t)job->count; link++) {
-        for (size_t k = 0; k < 2 * elements; k++)
-            ((double *)u)[k] =
-                stored_real(job->in[0].data, 2 * link * elements + k, job->in[0].encoding, false);
-        double values[STATS_VALUES] = {0};
-        add_link(values, u, job->colors);
-        ((double *)job->out.data)[link] = values[STATS_DISTANCE];
-        job->verdicts[link] = values[STATS_NORM] == 0        ? VERDICT_ZERO
-                              : isfinite(values[STATS_NORM]) ? VERDICT_GOOD
-                                                             : VERDICT_NOT_FINITE;
+    double complex minor[(COLOR_LIMIT - 1) * (COLOR_LIMIT - 1)], *to = minor;
+    for (int k = 0; k < n * (n - 1); k++)
+        if (k % n != column)
+            *to++ = u[k];
+    return conj(determinant_in_place(minor, n - 1)) * ((n - 1 + column) % 2 ? -1 : 1);
+}
+
+static void put_distance(const struct site_job *job, size_t link, double complex *u)
+{
+    double values[STATS_VALUES] = {0};
+    add_link(values, u, job->colors);
+    ((double *)job->out.data)[link] = values[STATS_DISTANCE];
+    job->verdicts[link] = values[STATS_NORM] == 0        ? VERDICT_ZERO
+                          : isfinite(values[STATS_NORM]) ? VERDICT_GOOD
+                                                         : VERDICT_NOT_FINITE;
+}
+
+static void put_completed(const struct site_job *job, size_t link, double complex *u)
+{
+    const int n = job->colors;
+    for (int column = 0; column < n; column++)
+        u[n * (n - 1) + column] = last_row_element(u, n, column);
+    uint64_t *to = (uint64_t *)job->out.data + link * (size_t)job->out.reals / 4;
+    memcpy(to, u, (size_t)(n * n) * sizeof *u);
+    for (int k = 0; k < 2 * n * n; k++)
+        to[k] = htobe64(to[k]);
+}
+
+static void put_row_error(const struct site_job *job, size_t link, double complex *u)
+{
+    const int n = job->colors;
+    double sum = 0;
+    for (int column = 0; column < n; column++)
+        sum += pow(cabs(u[n * (n - 1) + column] - last_row_element(u, n, column)), 2);
+    ((double *)job->out.data)[link] = sum;
+}
+
+bool run_on_any_links(const struct backend *device, const struct site_job *job)
+{
+    if (job->colors <= 3) {
+        device_launch(device, job);
+        return device_finish(device);
     }
+    void (*const put)(const struct site_job *, size_t, double complex *) =
+        strcmp(job->op.name, distance_op().name) == 0    ? put_distance
+        : strcmp(job->op.name, row_error_op().name) == 0 ? put_row_error
+                                                         : put_completed;
+    const struct site_array in = job->in[0];
+    const size_t reals = (size_t)in.reals / 4;
+    double complex u[COLOR_LIMIT * COLOR_LIMIT] = {0};
+    for (size_t link = 0; link < 4 * (size_t)job->count; link++) {
+        for (size_t k = 0; k < reals; k++)
+            ((double *)u)[k] = stored_real(in.data, link * reals + k, in.encoding, false);
+        put(job, link, u);
+    }
+    return true;
 }

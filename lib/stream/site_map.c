@@ -20,14 +20,16 @@ enum {
     READING_THREADS = 8
 };
 
-/* A task's buffers: first the arrays of sites, which are the inputs and the output. */
-enum { INPUTS = SITE_INPUTS, OUT = INPUTS, ARRAYS, AREA_VERDICTS = ARRAYS, AREA_VALUES, AREAS };
+/* A task's buffers: first the arrays of sites, which are the inputs and the output. The last
+ * are for the stored rows of inputs that lack one. */
+enum { INPUTS = SITE_INPUTS, OUT = INPUTS, ARRAYS };
+enum { AREA_VERDICTS = ARRAYS, AREA_VALUES, AREA_ROWS, AREAS = AREA_ROWS + INPUTS };
 
 /* A chunk on its way through the site job. */
 struct task {
     void *areas[AREAS];
     double *scratch;
-    struct chunk chunks[ARRAYS];
+    struct chunk chunks[ARRAYS]; /* as they are read or written */
     struct site_job job;
     struct faults faults, off_group[INPUTS];
     double totals[ARRAYS][STATS_VALUES];
@@ -112,6 +114,13 @@ static bool judges_links(const struct site_map *map, int input)
            only_converts(map);
 }
 
+static bool lacks_row(const struct site_map *map, int array)
+{
+    if (array == OUT)
+        return map->out && map->out->storage.lacks_row;
+    return map->in[array].reader && map->in[array].reader->storage.lacks_row;
+}
+
 static size_t site_bytes(struct site_array array)
 {
     return SITE_BYTES(array.encoding, array.reals);
@@ -139,7 +148,9 @@ static int plan_ring(struct ring *ring)
     size_t per_site[AREAS] = {[AREA_VERDICTS] = 4};
     for (int a = 0; a < ARRAYS; a++) {
         per_site[a] = a == OUT && map->copies ? 0 : site_bytes(array_of(map, a, NULL));
-        if (ring->stats[a] || (a < INPUTS && judges_links(map, a)))
+        if (a < INPUTS && lacks_row(map, a))
+            per_site[AREA_ROWS + a] = storage_site_bytes(&map->in[a].reader->storage);
+        if (ring->stats[a] || (a < INPUTS ? judges_links(map, a) : lacks_row(map, a)))
             per_site[AREA_VALUES] = sizeof(double) * STATS_VALUES;
     }
     const size_t scratch_per_site = sizeof(double) * (size_t)map->scratch_reals;
@@ -208,9 +219,10 @@ static void aim_task(struct ring *ring, struct task *task)
     const int count = left < ring->chunk_sites ? (int)left : ring->chunk_sites;
     ring->claimed++;
     ring->claimed_sites += count;
-    for (int a = 0; a < ARRAYS; a++)
-        task->chunks[a] =
-            (struct chunk){first, count, task->areas[a == OUT && map->copies ? 0 : a], {0}};
+    for (int i = 0; i < INPUTS; i++)
+        task->chunks[i] =
+            (struct chunk){first, count, task->areas[lacks_row(map, i) ? AREA_ROWS + i : i], {0}};
+    task->chunks[OUT] = (struct chunk){first, count, task->areas[map->copies ? 0 : OUT], {0}};
 
     struct site_job *job = &task->job;
     *job = map->job;
@@ -219,7 +231,7 @@ static void aim_task(struct ring *ring, struct task *task)
     job->first = first;
     job->count = count;
     for (int i = 0; i < INPUTS; i++)
-        job->in[i] = array_of(map, i, task->chunks[i].data);
+        job->in[i] = array_of(map, i, task->areas[i]);
     job->out = array_of(map, OUT, task->chunks[OUT].data);
     job->verdicts = task->areas[AREA_VERDICTS];
 }
@@ -256,21 +268,45 @@ static bool run_job(const struct site_map *map, struct task *task)
     return true;
 }
 
+/* A job besides the map's own, on the task's sites. It gives one real for each link. */
+static struct site_job side_job(const struct task *task, struct site_op op, int colors,
+                                struct site_array links)
+{
+    return (struct site_job){.op = op,
+                             .colors = colors,
+                             .count = task->job.count,
+                             .in = {links},
+                             .out = {task->areas[AREA_VALUES], ENCODING_NATIVE, 4}};
+}
+
+static bool restore_row(const struct site_map *map, struct task *task, int input)
+{
+    const struct storage *storage = &map->in[input].reader->storage;
+    const struct site_array rows = {task->chunks[input].data, storage->encoding,
+                                    storage->reals - 8 * storage->colors};
+    struct site_job job =
+        side_job(task, complete_op((struct completion_args){0}), storage->colors, rows);
+    job.out = task->job.in[input];
+    return run_on_any_links(map->device, &job);
+}
+
+static bool judge_dropped_row(const struct site_map *map, struct task *task)
+{
+    const struct site_job job = side_job(task, row_error_op(), map->field->colors, task->job.out);
+    if (!run_on_any_links(map->device, &job))
+        return false;
+    writer_judge_rows(map->out, &task->chunks[OUT], job.out.data);
+    return true;
+}
+
 static bool find_off_group(const struct site_map *map, struct task *task, int input)
 {
     const struct field *field = map->in[input].field;
-    const double *distances = task->areas[AREA_VALUES];
-    struct site_job job = task->job;
-    job.op = distance_op();
-    memset(job.in, 0, sizeof job.in);
-    job.in[0] = task->job.in[input];
-    job.out = (struct site_array){task->areas[AREA_VALUES], ENCODING_NATIVE, 4};
-    memset(job.verdicts, VERDICT_GOOD, 4 * (size_t)job.count);
-    if (field->colors > 3)
-        distances_any_colors(&job);
-    else
-        device_launch(map->device, &job);
-    if (!device_finish(map->device))
+    struct site_job job = side_job(task, distance_op(), field->colors, task->job.in[input]);
+    const double *distances = job.out.data;
+    job.first = task->job.first;
+    job.verdicts = memset(task->job.verdicts, VERDICT_GOOD, 4 * (size_t)job.count);
+    if (!run_on_any_links(map->device, &job))
         return false;
     for (int link = 0; link < 4 * job.count; link++)
         if (distances[link] > GROUP_TOLERANCE && job.verdicts[link] == VERDICT_GOOD)
@@ -284,9 +320,9 @@ static bool measure(struct ring *ring, struct task *task, int array)
     const struct chunk *chunk = &task->chunks[array];
     return !ring->stats[array] ||
            (await_retired(ring, 0, chunk->first - chunk->first % ring->slice_sites) &&
-            statistics_of_chunk(ring->stats[array], array_of(ring->map, array, chunk->data),
-                                chunk->first, chunk->count, task->areas[AREA_VALUES],
-                                task->totals[array]));
+            statistics_of_chunk(ring->stats[array],
+                                array == OUT ? task->job.out : task->job.in[array], chunk->first,
+                                chunk->count, task->areas[AREA_VALUES], task->totals[array]));
 }
 
 static bool process_task(struct ring *ring, struct task *task)
@@ -296,6 +332,7 @@ static bool process_task(struct ring *ring, struct task *task)
     task->faults = (struct faults){0};
     for (int i = 0; data && i < INPUTS; i++)
         if ((map->in[i].reader && !reader_load(map->in[i].reader, &task->chunks[i])) ||
+            (lacks_row(map, i) && !restore_row(map, task, i)) ||
             (judges_links(map, i) && !find_off_group(map, task, i)))
             return false;
     if (data && !map->copies && !run_job(map, task))
@@ -303,6 +340,8 @@ static bool process_task(struct ring *ring, struct task *task)
     for (int a = 0; a < ARRAYS; a++)
         if (!measure(ring, task, a))
             return false;
+    if (data && lacks_row(map, OUT) && !judge_dropped_row(map, task))
+        return false;
     if (data && map->out)
         writer_digest(map->out, &task->chunks[OUT]);
     return true;
@@ -389,6 +428,7 @@ static bool open_statistics(struct ring *ring)
         ring->stats[a] = &ring->own_stats[a];
         if (!statistics_open(ring->stats[a], a == OUT ? map->field : map->in[a].field, map->device))
             return false;
+        ring->stats[a]->skips_distances = !map->out || !map->out->relabelled;
     }
     ring->slice_sites = ring->end = map->field->sites;
     for (int a = 0; a < ARRAYS; a++)

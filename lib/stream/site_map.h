@@ -24,8 +24,10 @@ struct field_input {
 
 static inline struct field_input field_input_of(struct reader *reader, struct field *field)
 {
-    return (struct field_input){reader, field, storage_unpacked_encoding(&reader->storage),
-                                field->reals};
+    /* Completed links come as doubles, so that the new row is not rounded. */
+    const struct storage *storage = &reader->storage;
+    return (struct field_input){
+        reader, field, storage->lacks_row ? ENCODING_DOUBLE : storage->encoding, field->reals};
 }
 
 struct site_map {

@@ -106,7 +106,8 @@ bool statistics_of_chunk(const struct statistics *stats, struct site_array sites
     if (t == 0)
         return device_finish(stats->device);
     return measure_sites(stats,
-                         (struct link_stats_args){slice_at(stats, t - 1), slice_at(stats, t)},
+                         (struct link_stats_args){slice_at(stats, t - 1), slice_at(stats, t),
+                                                  stats->skips_distances},
                          job.first, count, values, totals);
 }
 
@@ -159,7 +160,7 @@ static bool measure_edges(const struct statistics *stats, struct statistics *edg
         for (int64_t first = 0; measured && first < sites; first += PIECE) {
             double totals[STATS_VALUES] = {0};
             measured = measure_sites(
-                stats, (struct link_stats_args){slice_at(stats, edge * last), zeros}, first,
+                stats, (struct link_stats_args){slice_at(stats, edge * last), zeros, true}, first,
                 sites - first < PIECE ? (int)(sites - first) : PIECE, values, totals);
             statistics_add(edges, totals);
         }

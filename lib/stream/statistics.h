@@ -11,7 +11,8 @@
 struct statistics {
     const struct backend *device;
     const struct field *field;
-    int64_t slice_sites; /* 0 if only the norm is taken */
+    int64_t slice_sites;  /* 0 if only the norm is taken */
+    bool skips_distances; /* may be set after opening, if nobody asks whether they are links */
     double *slices;
     double totals[STATS_VALUES];
     double excess[STATS_VALUES]; /* that rounding has put into the sums */
