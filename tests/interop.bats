@@ -71,7 +71,7 @@ load files
 import numpy, pyquda_io
 pyquda_io.init([1, 1, 1, 1])
 with open("theirs", "wb") as file:
-    for links in pyquda_io.readNERSCGauge("nersc"), pyquda_io.readChromaQIOGauge("ildg"):
+    for _, links in pyquda_io.readNERSCGauge("nersc"), pyquda_io.readChromaQIOGauge("ildg"):
         numpy.save(file, numpy.moveaxis(links, 0, 4))
 END
     qcd-diff --tol 1e-14 theirs <(cat ildg ildg)
