@@ -69,23 +69,32 @@ bool layout_plan(struct layout *layout, const struct local_lattice *local,
     cut_into_lanes(layout);
 
     const int *dims = local->dims, *halo = local->halo;
+    const int run = tiling->run_sites / tiling->lanes;
     int64_t sites = 1;
     int hops = 0, positions = 0;
+    layout->folded = tiling->row_sites > 0 && dims[0] % LINE_SITES != 0;
+    /* Halos must not push the rows off their alignment. */
+    const int units[4] = {layout->folded          ? 4
+                          : tiling->row_sites > 0 ? LINE_SITES
+                                                  : 1,
+                          layout->folded ? 2 : 1, 1, 1};
     for (int d = 0; d < 4; d++) {
+        if (d == 3) /* so that an address within a slice serves for every slice */
+            sites = (sites + run - 1) / run * run;
         layout->stride[d] = (int)sites;
-        /* Halos must not push the rows off their alignment. */
-        const int unit = d == 0 && halo[0] > 0 && tiling->row_sites > 0 ? LINE_SITES : 1;
-        sites *= (int64_t)divide_up(layout->extent[d] + 2 * halo[d], unit) * unit;
+        sites *= (int64_t)divide_up(layout->extent[d] + 2 * halo[d], units[d]) * units[d];
         layout->hop_start[d] = hops + MAX_HOP;
         hops += HOPS * layout->extent[d];
         layout->position_start[d] = positions + halo[d];
         positions += dims[d] + 2 * halo[d];
     }
-    const int run = tiling->run_sites / tiling->lanes;
-    layout->vector_sites = (sites + run - 1) / run * run;
+    layout->vector_sites = sites;
     layout->has_idle_lanes =
         sites * tiling->lanes != (int64_t)dims[0] * dims[1] * dims[2] * dims[3];
-    return layout->vector_sites <= INT32_MAX;
+    const int64_t link_words = (int64_t)layout_site_bytes(layout, ELEMENT_GROUP, 4) /
+                               (tiling->word_reals * tiling->real_bytes);
+    return sites <= INT32_MAX &&
+           (tiling->lanes > 1 || layout->stride[3] * link_words <= UINT32_MAX);
 }
 
 size_t layout_site_bytes(const struct layout *layout, enum element element, int components)
@@ -130,7 +139,8 @@ static struct offset offset_of(const struct layout *layout, int d, int g)
         offset = (struct offset){extent + 2 * halo + g, 0};
     if (g >= size)
         offset = (struct offset){extent + g - size, last_lane};
-    return (struct offset){offset.index * layout->stride[d], offset.lane * lane_stride(layout, d)};
+    return (struct offset){INDEX_PART(layout, d, offset.index),
+                           offset.lane * lane_stride(layout, d)};
 }
 
 static int64_t position_part(const struct layout *layout, int d, int g)

@@ -16,6 +16,12 @@
  *
  * On a CPU a run is the lanes and a word one real. On a GPU they are a warp and 16 bytes.
  *
+ * A GPU's cache line holds one word of 8 sites. Where rows are no multiple of that, they are folded
+ * in pairs, so that boxes 4 sites wide still read whole lines:
+ *
+ *     index at y = 1    4  5  6  7 | 12 13 14 15 | 20 ...
+ *     index at y = 0    0  1  2  3 |  8  9 10 11 | 16 ...
+ *
  * A direction with a halo does not wrap: its outer neighbours have vector sites of their own, after
  * those of the sub-lattice.
  */
@@ -80,6 +86,7 @@ struct layout {
     struct tiling tiling;
     int extent[4]; /* of one sub-lattice */
     int stride[4]; /* of the index */
+    bool folded;   /* its rows, in pairs */
     int64_t vector_sites;
     bool has_idle_lanes;
     struct tile_list lists[TILE_KINDS];
@@ -112,6 +119,12 @@ size_t layout_site_bytes(const struct layout *layout, enum element element, int 
 
 /* Counts the tiles of that kind and, unless `tiles` is NULL, lists them there. */
 struct tile_list list_tiles(const struct layout *layout, enum tile_kind kind, struct tile *tiles);
+
+/* What coordinate c adds to the index. A macro, since both the host and the GPU need it. */
+#define INDEX_PART(layout, d, c)                              \
+    (!(layout)->folded || (d) > 1 ? (c) * (layout)->stride[d] \
+     : (d) == 0                   ? (c) + ((c) & ~3)          \
+                                  : ((c) & ~1) * (layout)->stride[1] + 4 * ((c)&1))
 
 static inline int divide_up(int64_t a, int64_t b)
 {

@@ -47,6 +47,8 @@ static struct tile shape_of(int x_bits, int y_bits, int z_bits)
 static struct tile tile_shape(const struct layout *layout)
 {
     const int bits = __builtin_ctz(TILE_SITES), row = layout->tiling.row_sites;
+    if (layout->folded)
+        return shape_of(2, 1, bits - 3);
     if (row == 0) {
         const int x = (int)fmin(bits, ceil(log2(layout->extent[0])));
         const int y = (int)fmin(bits - x, ceil(log2(layout->extent[1])));
@@ -97,8 +99,8 @@ static int add_tiles(struct listing *listing)
     return nx * ny * nz;
 }
 
-/* Columns are long in x. Where that leaves a slab of 4 sites or fewer, its columns are long in y,
- * and what those leave has them long in z. Returns the columns in a slice. */
+/* Columns are long in x, unless the rows are folded. Where that leaves a slab of 4 sites or fewer,
+ * its columns are long in y, and what those leave has them long in z. Returns those in a slice. */
 static int add_columns_at(struct listing *listing, int t, int slices)
 {
     enum { SHORT = 4, LONG = 8 };
@@ -108,7 +110,7 @@ static int add_columns_at(struct listing *listing, int t, int slices)
         for (int y = 0; y < extent[1]; y += SHORT)
             for (int x = 0; x < extent[0]; x += SHORT) {
                 const int corner[3] = {x, y, z};
-                int axis = 0;
+                int axis = listing->layout->folded;
                 while (axis < 2 && corner[axis] / LONG * LONG + SHORT >= extent[axis])
                     axis++;
                 if (corner[axis] % LONG != 0) /* the second half of a column */
@@ -123,36 +125,27 @@ static int add_columns_at(struct listing *listing, int t, int slices)
     return number;
 }
 
-/* Columns also end where the border in time does. */
-static int add_columns_of_height(struct listing *listing, int height)
-{
-    const int halo = listing->layout->local.halo[3], extent = listing->layout->extent[3];
-    int per_slice = 0;
-    for (int t = 0, slices = 0; t < extent; t += slices) {
-        const int end = t < halo ? halo : t < extent - halo ? extent - halo : extent;
-        slices = end - t < height ? end - t : height;
-        per_slice = add_columns_at(listing, t, slices);
-    }
-    return per_slice;
-}
-
-/* High columns leave workers idle at the end; low ones repeat more of the slice below them. */
+/* Each column repeats some of the slice below it, so they start high: as many as can be worked on
+ * at once take a worker's whole share. Later ones shrink with the work that is left, so that all
+ * workers end together. They also end where the border in time does. */
 static int add_columns(struct listing *listing)
 {
-    enum { HIGHEST = 32 };
-    const double start_slices = 0.3; /* three of a slice's eight plaquettes per site */
-    double least = INFINITY;
-    int best = 1;
-    for (int height = 1; height <= HIGHEST; height++) {
-        struct listing trial = {listing->layout, listing->border, NULL, 0};
-        add_columns_of_height(&trial, height);
-        const int rounds = divide_up(trial.count, listing->layout->tiling.workers);
-        if (rounds * (height + start_slices) < least) {
-            least = rounds * (height + start_slices);
-            best = height;
-        }
+    enum { LOWEST = 2, HIGHEST = 64 };
+    const double reserve = 0.6; /* of a round of workers; 1 was no quicker on an H200 */
+    const struct layout *layout = listing->layout;
+    const int halo = layout->local.halo[3], extent = layout->extent[3];
+    struct listing layer = {layout, listing->border, NULL, 0};
+    const int per_slice = add_columns_at(&layer, extent / 2, 1);
+    const double rounds = (double)layer.count / layout->tiling.workers;
+    for (int t = 0, slices = 0, layers = 1; t < extent; t += slices, layers++) {
+        const int end = t < halo ? halo : t < extent - halo ? extent - halo : extent;
+        const double height = layers * rounds <= 1
+                                  ? ceil(extent * rounds)
+                                  : fmax(LOWEST, (end - t) * rounds / (reserve + rounds));
+        slices = (int)fmin(fmin(end - t, HIGHEST), layer.count > 0 ? height : HIGHEST);
+        add_columns_at(listing, t, slices);
     }
-    return add_columns_of_height(listing, best);
+    return per_slice;
 }
 
 struct tile_list list_tiles(const struct layout *layout, enum tile_kind kind, struct tile *tiles)

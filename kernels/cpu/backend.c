@@ -68,14 +68,14 @@ static struct tiling tiling(const struct backend *backend, int colors, enum arit
     const int real_bytes = arithmetic == ARITHMETIC_DOUBLE ? sizeof(double) : sizeof(float);
     const int lanes = vector_bytes / real_bytes;
     /* Three time slices of a patch stay in L3. Columns at the edges are smaller than the others,
-     * so each thread should get several. */
+     * so a thread counts as two workers. */
     return (struct tiling){colors,
                            real_bytes,
                            lanes,
                            .run_sites = lanes,
                            .word_reals = 1,
                            .cached_sites = 32768 / vector_bytes,
-                           .workers = 6 * omp_get_max_threads()};
+                           .workers = 2 * omp_get_max_threads()};
 }
 
 int threads_for(const struct layout *layout)

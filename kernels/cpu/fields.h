@@ -2,6 +2,7 @@
 #ifndef KERNELS_CPU_FIELDS_H
 #define KERNELS_CPU_FIELDS_H
 
+#include "kernels/group/matrix.h"
 #include "kernels/stencil/site.h"
 
 #include <string.h>
@@ -34,9 +35,10 @@ INLINE void prefetch_next_site(const real *at, int count, struct lattice_field f
 
 INLINE mask per_lane(const int32_t values[MAX_LANES])
 {
-    int32_t narrow __attribute__((vector_size(4 * LANES)));
-    memcpy(&narrow, values, sizeof narrow);
-    return __builtin_convertvector(narrow, mask);
+    mask wide;
+    FOR_LANES (l)
+        wide[l] = values[l];
+    return wide;
 }
 
 INLINE real shuffled(real v, mask from)
@@ -76,11 +78,11 @@ RARELY_CALLED void collect_lanes(real *to, int count, const real *own, int site_
     }
 }
 
-INLINE void load_neighbour(real *to, int count, struct lattice_field field, site x, hop first,
-                           hop second, int component)
+INLINE void load_from(real *to, int count, struct lattice_field field, int index, hop first,
+                      hop second, int component)
 {
     const real *source =
-        reals_at(field, count, x.index + first->index[0] + second->index[0], component);
+        reals_at(field, count, index + first->index[0] + second->index[0], component);
     prefetch_next_site(source, count, field);
     real moved[2 * NC * NC];
     const int32_t motion = first->motion | second->motion;
@@ -90,13 +92,38 @@ INLINE void load_neighbour(real *to, int count, struct lattice_field field, site
             FOR_UNROLLED (k, count)
                 moved[k] = shuffled(source[k], from);
         } else {
-            collect_lanes(moved, count, reals_at(field, count, x.index, component),
+            collect_lanes(moved, count, reals_at(field, count, index, component),
                           field.components * count, first, second);
         }
         source = moved;
     }
     FOR_UNROLLED (k, count)
         to[k] = source[k];
+}
+
+INLINE void load_neighbour(real *to, int count, struct lattice_field field, site x, hop first,
+                           hop second, int component)
+{
+    load_from(to, count, field, x.index, first, second, component);
+}
+
+/* Where a link lies within any time slice. */
+typedef struct {
+    hop first, second;
+    int index, mu;
+} link_address;
+
+INLINE link_address address_of(site x, hop first, hop second, int mu)
+{
+    return (link_address){first, second, x.index - slice_of(x), mu};
+}
+
+/* Of the slice that starts at this index. */
+INLINE void load_addressed(real *to, struct lattice_field links, int slice, link_address address)
+{
+    links.components = 4;
+    load_from(to, LINK_REALS, links, slice + address.index, address.first, address.second,
+              address.mu);
 }
 
 INLINE void load_own(real *to, int count, struct lattice_field field, site x, int component)

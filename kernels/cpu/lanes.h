@@ -138,15 +138,21 @@ INLINE word multiply_wide(word a, uint32_t b)
 #endif
 }
 
+#if defined __AVX2__
+INLINE __m256d load_two_pairs(const double *low, const double *high)
+{
+    return _mm256_insertf128_pd(_mm256_castpd128_pd256(_mm_loadu_pd(low)), _mm_loadu_pd(high), 1);
+}
+#endif
+
 /* The pairs of doubles of every second lane, side by side. */
 INLINE real load_alternate(double *const at[], int k)
 {
 #if defined __AVX512F__
-    const __m256d low = _mm256_loadu2_m128d(at[2] + k, at[0] + k);
-    return _mm512_insertf64x4(_mm512_castpd256_pd512(low),
-                              _mm256_loadu2_m128d(at[6] + k, at[4] + k), 1);
+    return _mm512_insertf64x4(_mm512_castpd256_pd512(load_two_pairs(at[0] + k, at[2] + k)),
+                              load_two_pairs(at[4] + k, at[6] + k), 1);
 #elif defined __AVX2__
-    return _mm256_loadu2_m128d(at[2] + k, at[0] + k);
+    return load_two_pairs(at[0] + k, at[2] + k);
 #else
     return (real){at[0][k], at[0][k + 1]};
 #endif

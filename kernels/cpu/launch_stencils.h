@@ -63,19 +63,20 @@ INLINE void run_tile(const struct stencil_job *job, struct tile tile, stencil_fu
 }
 
 /* There is one copy of this, so that a plaquette rounds alike wherever the columns are cut. */
-static __attribute__((noinline, unused)) void cache_entries(plaquette_cache cache,
-                                                            struct lattice_field links,
-                                                            const plaquette *list,
-                                                            const int range[3], int level)
+static __attribute__((noinline, unused)) void
+cache_entries(plaquette_cache cache, const struct layout *layout, struct lattice_field links,
+              const plaquette *list, const int range[3], int t)
 {
     for (int entry = range[0]; entry < range[1]; entry += range[2])
         if (list[entry].inside)
-            cache_plaquette(cache, links, list[entry], level);
+            cache_plaquette(cache, layout, links, list[entry], entry, t);
 }
 
 typedef struct {
-    real cached[CACHE_REALS(ENTRIES + TEMPORAL_ENTRIES, ALGEBRA_REALS)];
+    real cached[CACHE_REALS(ENTRY_ROOM + TEMPORAL_ENTRIES, ALGEBRA_REALS)];
     plaquette list[ENTRIES];
+    plaquettes at[COLUMN_SITES][4];
+    site sites[COLUMN_SITES];
 } column_scratch;
 
 static_assert(sizeof(column_scratch) <= SCRATCH_BYTES, "the plaquette cache does not fit");
@@ -94,23 +95,27 @@ INLINE void run_column(const struct stencil_job *job, struct tile column,
     plaquette *list = scratch->list;
     for (int entry = 0; entry < ENTRIES; entry++)
         list[entry] = plaquette_of(job->layout, column, cache, entry);
-    fill(cache, links, list, (int[]){0, TEMPORAL_ENTRIES, 1}, -1);
+    for (int i = 0; i < COLUMN_SITES; i++)
+        for (int mu = 0; mu < 4 && site_in_tile(job->layout, column, i, &scratch->sites[i]); mu++)
+            scratch->at[i][mu] = plaquettes_at(cache, scratch->sites[i], i, mu);
+    fill(cache, job->layout, links, list, (int[]){0, TEMPORAL_ENTRIES, 1}, column.corner[3] - 1);
     for (int level = 0; level < column.slices; level++) {
         totals all;
         start_totals(&all, sums, count);
-        fill(cache, links, list, (int[]){OWN_ENTRIES, ENTRIES, 1}, level);
+        fill(cache, job->layout, links, list, (int[]){OWN_ENTRIES, ENTRIES, 1},
+             column.corner[3] + level);
         for (int i = 0; i < COLUMN_SITES; i++) {
             if (!list[i].inside)
                 continue;
-            fill(cache, links, list, (int[]){i, OWN_ENTRIES, COLUMN_SITES}, level);
-            const site x = later(list[i].x, level);
+            fill(cache, job->layout, links, list, (int[]){i, OWN_ENTRIES, COLUMN_SITES},
+                 column.corner[3] + level);
+            const site x = later(scratch->sites[i], level);
             KEEP_LOOP
             for (int mu = 0; mu < 4; mu++) {
                 real results[KERNEL_RESULTS];
                 FOR_UNROLLED (k, count)
                     results[k] = splat(0);
-                finish(job->args, x, mu,
-                       force(job->args, x, mu, (plaquettes){cache, i, level}, results));
+                finish(job->args, x, mu, force(job->args, x, mu, scratch->at[i][mu], results));
                 if (job->partials)
                     add_results(&all, results, x);
             }
@@ -127,7 +132,7 @@ static inline void share_out(const struct stencil_job *job, enum tile_kind kind,
                              void (*run)(const struct stencil_job *job, struct tile tile))
 {
     const struct tile *tiles = job->layout->lists[kind].tiles + job->first_tile;
-    if (kind == TILES) {
+    if (kind == TILES) { /* NOLINT(bugprone-branch-clone): the schedules differ */
 #pragma omp parallel for schedule(guided) num_threads(threads_for(job->layout))
         for (int i = 0; i < job->tile_count; i++)
             run(job, tiles[i]);

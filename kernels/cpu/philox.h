@@ -10,7 +10,11 @@
 INLINE real uniform_from(word low, word high)
 {
     const word bits = (low & UINT32_MAX) ^ (high & UINT32_MAX) << 21;
-    return __builtin_convertvector((mask)bits, real) * 0x1p-53 + 0x1p-54;
+    /* In two exact halves, since only AVX-512 converts 64-bit integers. */
+    const word magic = bits_of(splat(0x1p52));
+    const real upper = from_bits(bits >> 32 | magic) - 0x1p52;
+    const real lower = from_bits((bits & UINT32_MAX) | magic) - 0x1p52;
+    return (upper * 0x1p32 + lower) * 0x1p-53 + 0x1p-54;
 }
 
 /* The counter is (block, field, site). Only the low halves of the state's words count. */

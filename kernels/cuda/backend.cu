@@ -31,7 +31,7 @@ void cuda_launch(const void *kernel, int blocks, dim3 threads, size_t shared_byt
                  const void *const *arguments)
 {
     use_device();
-    if (shared_bytes > properties.sharedMemPerBlock / 2) /* the kernel may have some of its own */
+    if (shared_bytes > properties.sharedMemPerBlock / 3) /* the kernel may have some of its own */
         cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                              (int)fmax((double)shared_bytes, (double)properties.sharedMemPerBlock));
     if (blocks > 0)

@@ -2,6 +2,7 @@
 #ifndef KERNELS_CUDA_FIELDS_H
 #define KERNELS_CUDA_FIELDS_H
 
+#include "kernels/group/matrix.h"
 #include "kernels/stencil/site.h"
 
 enum { RUN_SITES = 32, WORD_REALS = 16 / sizeof(real) };
@@ -95,6 +96,24 @@ INLINE void store_own(const real *from, int count, struct lattice_field field, s
     packet *to = packets_at(field, count, x.index, component);
     FOR_UNROLLED (w, words_for(count))
         __stcs(&to[w * RUN_SITES], packed(from, count, w));
+}
+
+/* Where a link lies within any time slice, in words. */
+typedef unsigned link_address;
+
+INLINE link_address address_of(site x, hop first, hop second, int mu)
+{
+    const unsigned index = (unsigned)(x.index - slice_of(x) + first + second);
+    return (index / RUN_SITES * 4 + (unsigned)mu) * (unsigned)(words_for(LINK_REALS) * RUN_SITES) +
+           index % RUN_SITES;
+}
+
+/* Of the slice that starts at this index. */
+INLINE void load_addressed(real *to, struct lattice_field links, int slice, link_address address)
+{
+    const packet *start =
+        (const packet *)links.data + (size_t)slice * (size_t)(4 * words_for(LINK_REALS));
+    load_packets(to, LINK_REALS, start + address, false);
 }
 
 /* The plaquette cache lies in shared memory, in runs of eight entries that span its banks. */

@@ -8,7 +8,7 @@
 #include "kernels/transfer.h"
 
 /* On a multiprocessor. That leaves each 128 registers in double, which three links need. */
-enum { RESIDENT_THREADS = SINGLE ? 768 : 512 };
+enum { RESIDENT_THREADS = SINGLE ? 768 : 512, COLUMN_THREADS = 4 * COLUMN_SITES };
 
 /* Combines the results of every thread in the block into `totals`. */
 template <int sums, int count, int warps>
@@ -48,45 +48,106 @@ static __global__ void __launch_bounds__(TILE_SITES *parts, RESIDENT_THREADS / T
             results, partials_of(partials, &layout.lists[TILES], tile, 0, count));
 }
 
-/* Each thread computes two plaquettes of a slice. Where shared memory allows, all entries are
- * doubled, which saves a barrier. Half the warps finish their links before the plaquettes and half
- * after, so that some compute while the others wait for loads. */
+/* A barrier in two halves, so that a warp has work between them. Each direction's threads wait at
+ * a hardware barrier of their own, at which the others only arrive. The two sets take turns. */
+INLINE int barrier_of(int mu, int set)
+{
+    return 1 + 2 * mu + set;
+}
+
+INLINE void arrive(int mu, int set)
+{
+    FOR_UNROLLED (k, 3)
+        asm volatile("bar.arrive %0, %1;" ::"r"(barrier_of((mu + 1 + k) % 4, set)),
+                     "n"((int)COLUMN_THREADS)
+                     : "memory");
+}
+
+INLINE void await_others(int mu, int set)
+{
+    asm volatile("bar.sync %0, %1;" ::"r"(barrier_of(mu, set)), "n"((int)COLUMN_THREADS)
+                 : "memory");
+}
+
+/* Small elements leave room for two copies of every entry, and for a thread's addresses in its
+ * registers. With large ones only each thread's first entry is doubled, at the price of a second
+ * barrier, and the addresses wait in shared memory if there is enough: spilt, they would go to L2.
+ */
+enum {
+    ROOMY = SINGLE && resident_columns(NC) == 1,
+    DOUBLED = ROOMY ? (int)ENTRY_ROOM : (int)COLUMN_THREADS,
+    CACHE_BYTES = (ENTRY_ROOM + DOUBLED) * sizeof(algebra),
+    ADDRESS_BYTES = 3 * COLUMN_THREADS * sizeof(uint4),
+};
+
+INLINE uint4 sides_of(plaquette p)
+{
+    return make_uint4(p.sides[0], p.sides[1], p.sides[2], p.sides[3]);
+}
+
+INLINE plaquette with_sides(plaquette p, uint4 sides)
+{
+    return {{sides.x, sides.y, sides.z, sides.w}, p.temporal, p.inside};
+}
+
+/* Each thread gathers a link's force, computes two plaquettes of the next slice, and finishes the
+ * link while the others catch up. On an H200 that order is 10% quicker than any with whole
+ * barriers, and prefetching into L2 only slows it. */
 template <class Args, algebra force(const Args *, site, int, plaquettes, real *),
-          void finish(const Args *, site, int, algebra), int sums, int count, int doubled>
-static __global__ void __launch_bounds__(4 * COLUMN_SITES, resident_columns(NC))
+          void finish(const Args *, site, int, algebra), int sums, int count, bool addresses_shared>
+static __global__ void __launch_bounds__(COLUMN_THREADS, resident_columns(NC))
     column_kernel(const __grid_constant__ struct layout layout, const __grid_constant__ Args args,
                   int first_tile, double *partials)
 {
     extern __shared__ packet memory[];
     const struct tile column = layout.lists[COLUMNS].tiles[first_tile + (int)blockIdx.x];
-    const plaquette_cache cache = cache_for(column, memory, doubled);
-    const int number = (int)threadIdx.x, mu = (int)threadIdx.y;
-    const int entry = mu * COLUMN_SITES + number, second_entry = entry + 4 * COLUMN_SITES;
-    const plaquette own = plaquette_of(&layout, column, cache, entry);
-    const plaquette second = plaquette_of(&layout, column, cache, second_entry);
+    const plaquette_cache cache = cache_for(column, memory, DOUBLED);
+    /* The shuffle tells the compiler that a warp has one direction, which saves registers. */
+    const int number = (int)threadIdx.x, mu = __shfl_sync(~0U, (int)threadIdx.y, 0);
+    const int first = mu * COLUMN_SITES + number, second = first + COLUMN_THREADS;
+    plaquette own = plaquette_of(&layout, column, cache, first);
+    own.temporal = mu < 3;
+    const plaquette other = plaquette_of(&layout, column, cache, second < ENTRIES ? second : 0);
+    site start;
+    site_in_tile(&layout, column, own.inside ? number : 0, &start);
+    plaquettes at = plaquettes_at(cache, start, number, mu);
+    uint4 registers[3];
+    uint4 *addresses =
+        addresses_shared ? (uint4 *)((char *)memory + CACHE_BYTES) + 3 * first : registers;
+    addresses[0] = sides_of(own);
+    addresses[1] = sides_of(other);
+    addresses[2] = make_uint4(at.behind[0], at.behind[1], at.behind[2], at.entries);
+
     KEEP_LOOP
-    for (int level = -2; level < column.slices; level++) {
-        const bool gathers = own.inside && level >= 0, fills = level + 1 < column.slices;
-        const site x = later(own.x, level);
+    for (int k = own.temporal ? 0 : 1; k < 3; k++)
+        cache_plaquette(cache, &layout, args.links, k < 2 ? own : other, k < 2 ? first : second,
+                        column.corner[3] - (k == 0));
+    __syncthreads();
+    KEEP_LOOP
+    for (int level = 0; level < column.slices; level++) {
+        const site x = later(start, level);
+        const int next = column.corner[3] + level + 1, set = ROOMY ? level & 1 : 1;
+        const bool more = level + 1 < column.slices;
+        const uint4 behind = addresses[2];
+        at = {cache, number, {behind.x, behind.y, behind.z}, behind.w};
         real results[count + 1] = {0};
-        const plaquettes at = {cache, number, level};
-        const algebra z = gathers ? force(&args, x, mu, at, results) : zero_algebra();
-        if (count > 0 && level >= 0 && partials)
-            combine_block<sums, count, 4 * COLUMN_SITES / WARP>(
+        const algebra z = own.inside ? force(&args, x, mu, at, results) : zero_algebra();
+        if (count > 0 && partials)
+            combine_block<sums, count, COLUMN_THREADS / WARP>(
                 results, partials_of(partials, &layout.lists[COLUMNS], column, level, count));
-        if (doubled < ENTRIES)
-            __syncthreads();
-        const bool early = mu & 1;
-        if (gathers && early)
+        if (!ROOMY)
+            arrive(mu, 0);
+        if (more)
+            cache_plaquette(cache, &layout, args.links, with_sides(own, addresses[0]), first, next);
+        if (!ROOMY)
+            await_others(mu, 0);
+        if (more)
+            cache_plaquette(cache, &layout, args.links, with_sides(other, addresses[1]), second,
+                            next);
+        arrive(mu, set);
+        if (own.inside)
             finish(&args, x, mu, z);
-        if (fills && second.inside && level >= -1 && second_entry < ENTRIES)
-            cache_plaquette(cache, args.links, second, level + 1);
-        if (fills && own.inside && (level >= -1 || entry < TEMPORAL_ENTRIES))
-            cache_plaquette(cache, args.links, own, level + 1);
-        if (gathers && !early)
-            finish(&args, x, mu, z);
-        if (level >= -1)
-            __syncthreads();
+        await_others(mu, set);
     }
 }
 
@@ -102,14 +163,13 @@ template <class Args, algebra force(const Args *, site, int, plaquettes, real *)
 static void launch_columns(const struct stencil_job *job)
 {
     const dim3 threads(COLUMN_SITES, 4);
-    const size_t all_doubled = 2 * ENTRIES * sizeof(algebra);
-    if (all_doubled * resident_columns(NC) < cuda_properties()->sharedMemPerBlockOptin)
-        launch_tiles((const void *)column_kernel<Args, force, finish, sums, count, ENTRIES>, job,
-                     threads, all_doubled);
+    const size_t both = CACHE_BYTES + ADDRESS_BYTES;
+    if (!ROOMY && both * resident_columns(NC) < cuda_properties()->sharedMemPerBlockOptin)
+        launch_tiles((const void *)column_kernel<Args, force, finish, sums, count, !ROOMY>, job,
+                     threads, both);
     else
-        launch_tiles(
-            (const void *)column_kernel<Args, force, finish, sums, count, TEMPORAL_ENTRIES>, job,
-            threads, (ENTRIES + TEMPORAL_ENTRIES) * sizeof(algebra));
+        launch_tiles((const void *)column_kernel<Args, force, finish, sums, count, false>, job,
+                     threads, CACHE_BYTES);
 }
 
 #define STENCIL(name, function, parts)                                                       \

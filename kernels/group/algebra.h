@@ -87,31 +87,45 @@ INLINE algebra algebra_of(matrix m)
     return q;
 }
 
-/* P[m]: the traceless anti-Hermitian part of m. */
-INLINE algebra antihermitian_part(matrix m)
+/* 2 P[m], where P takes the traceless anti-Hermitian part. */
+INLINE algebra twice_antihermitian_part(matrix m)
 {
     real trace = m.e[0][0].im;
     FOR_UNROLLED (i, NC - 1)
         trace += m.e[i + 1][i + 1].im;
     matrix q;
     FOR_ELEMENTS (i, j)
-        q.e[i][j] = i == j ? cplx_of(m.e[i][i].im - splat(1.0 / NC) * trace, splat(0))
-                           : scaled(splat(0.5), cplx_of(m.e[i][j].im + m.e[j][i].im,
-                                                        m.e[j][i].re - m.e[i][j].re));
+        q.e[i][j] = i == j ? cplx_of(splat(2) * m.e[i][i].im + splat(-2.0 / NC) * trace, splat(0))
+                           : cplx_of(m.e[i][j].im + m.e[j][i].im, m.e[j][i].re - m.e[i][j].re);
     return algebra_of(q);
 }
 
-/* u q u^+ */
-INLINE algebra transported(matrix u, algebra q)
+INLINE algebra antihermitian_part(matrix m)
 {
-    matrix uq;
+    return algebra_scaled(splat(0.5), twice_antihermitian_part(m));
+}
+
+/* sum + u q u^+. A multiple of 1 passes through u, so q's last diagonal element is taken out first.
+ */
+INLINE algebra add_transported(algebra sum, matrix u, algebra q)
+{
+    const real last = diagonal(q, NC - 1);
+    matrix uq, m = hermitian_matrix(sum);
     FOR_ELEMENTS (i, j) {
-        uq.e[i][j] = scaled(diagonal(q, j), u.e[i][j]);
+        uq.e[i][j] = j < NC - 1 ? scaled(diagonal(q, j) - last, u.e[i][j])
+                                : cplx_of(splat(-0.0), splat(-0.0));
         FOR_UNROLLED (k, NC)
             if (k != j)
                 uq.e[i][j] = add_times(uq.e[i][j], u.e[i][k], off_diagonal(q, k, j));
     }
-    return algebra_of(product(uq, adjoint(u)));
+    FOR_UNROLLED (i, NC)
+        m.e[i][i].re += last;
+    return algebra_of(add_product(m, uq, adjoint(u)));
+}
+
+INLINE algebra transported(matrix u, algebra q)
+{
+    return add_transported(zero_algebra(), u, q);
 }
 
 #endif

@@ -34,22 +34,40 @@ INLINE double inverse_factorial(int n)
     return 1 / factorial;
 }
 
-/* Enough terms of the cosine and the sine to reach rounding for eigenvalues up to 1. */
-enum { EXP_TERMS = SINGLE ? 5 : 9 };
+/* Terms of the cosine and of the sine. The first number reaches rounding for eigenvalues up to 1.2,
+ * and the second while tr Q^2 / 2 is below SMALL_HALF_TRACE, as in all but a flow's first steps. */
+enum { EXP_TERMS = SINGLE ? 5 : 9, SMALL_EXP_TERMS = SINGLE ? 3 : 5 };
+#define SMALL_HALF_TRACE 0.01
 
-/* The sum over k of (-Q^2)^k / (2 k + lowest)!, by Horner's rule. */
-INLINE polynomial alternating_series(invariants q, int lowest)
+/* The sum over k of (-Q^2)^k / (2 k + lowest)!, by Horner's rule. Only the `large` lanes keep the
+ * terms past SMALL_EXP_TERMS, so that a link's bits do not depend on the links beside it. */
+INLINE polynomial alternating_series(invariants q, int lowest, int terms, mask large)
 {
     polynomial p;
     FOR_UNROLLED (i, NC)
         p.c[i] = splat(0);
-    FOR_UNROLLED (term, EXP_TERMS) {
-        const int k = EXP_TERMS - 1 - term;
-        if (term > 0)
+    FOR_UNROLLED (term, terms) {
+        const int k = terms - 1 - term;
+        const real coefficient = splat((k % 2 ? -1 : 1) * inverse_factorial(2 * k + lowest));
+        if (term == 1 && NC > 2) /* no compiler drops a product with 0 */
+            p.c[NC > 2 ? 2 : 0] = p.c[0];
+        else if (term > 0)
             p = times_q(times_q(p, q), q);
-        p.c[0] += splat((k % 2 ? -1 : 1) * inverse_factorial(2 * k + lowest));
+        p.c[0] = term == 0 || (term == 1 && NC > 2) ? coefficient : p.c[0] + coefficient;
+        FOR_UNROLLED (i, NC)
+            if (LANES > 1 && k == SMALL_EXP_TERMS)
+                p.c[i] = choose(large, p.c[i], splat(0));
     }
     return p;
+}
+
+/* The coefficients of exp(i Q) - 1. */
+INLINE void fold_series(cplx f[NC], invariants q, int terms, mask large)
+{
+    const polynomial versine = times_q(times_q(alternating_series(q, 2, terms, large), q), q);
+    const polynomial sine = times_q(alternating_series(q, 1, terms, large), q);
+    FOR_UNROLLED (k, NC)
+        f[k] = cplx_of(-versine.c[k], sine.c[k]);
 }
 
 INLINE matrix algebra_squared(algebra q)
@@ -70,8 +88,8 @@ INLINE matrix algebra_squared(algebra q)
     return m;
 }
 
-/* exp(i Q) - 1 for eigenvalues up to about 1: no branches, no trigonometry and no 0 / 0. Leaving
- * out the 1 keeps the digits of a small Q. */
+/* exp(i Q) - 1 for eigenvalues up to about 1: no trigonometry and no 0 / 0. Leaving out the 1
+ * keeps the digits of a small Q. */
 INLINE matrix exp_minus_one(algebra q)
 {
     const matrix square = algebra_squared(q);
@@ -83,12 +101,12 @@ INLINE matrix exp_minus_one(algebra q)
     invariant.det = add_dot(invariant.det, off_diagonal(q, 0, 1), square.e[0][1]);
     invariant.det = add_dot(invariant.det, off_diagonal(q, 0, 2), square.e[0][2]);
 #endif
-    const polynomial versine =
-        times_q(times_q(alternating_series(invariant, 2), invariant), invariant);
-    const polynomial sine = times_q(alternating_series(invariant, 1), invariant);
     cplx f[NC];
-    FOR_UNROLLED (k, NC)
-        f[k] = cplx_of(-versine.c[k], sine.c[k]);
+    const mask large = invariant.half_trace > splat(SMALL_HALF_TRACE);
+    if (any_lane(large))
+        fold_series(f, invariant, EXP_TERMS, large);
+    else
+        fold_series(f, invariant, SMALL_EXP_TERMS, large);
 
     matrix m;
     FOR_ELEMENTS (i, j) {
@@ -105,7 +123,7 @@ INLINE matrix exp_minus_one(algebra q)
 /* (1 + e) u */
 INLINE matrix rotated(matrix e, matrix u)
 {
-    return matrix_add(u, splat(1), product(e, u));
+    return add_product(u, e, u);
 }
 
 /* exp(i Q) - 1 by scaling and squaring. */

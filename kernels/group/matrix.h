@@ -79,6 +79,15 @@ INLINE matrix product(matrix a, matrix b)
     return m;
 }
 
+/* sum + a b */
+INLINE matrix add_product(matrix sum, matrix a, matrix b)
+{
+    FOR_ELEMENTS (i, j)
+        FOR_UNROLLED (k, NC)
+            sum.e[i][j] = add_times(sum.e[i][j], a.e[i][k], b.e[k][j]);
+    return sum;
+}
+
 /* Re tr(a b^+) */
 INLINE real matrix_dot(matrix a, matrix b)
 {

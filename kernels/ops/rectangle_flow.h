@@ -57,14 +57,16 @@ INLINE void store_pair_force(const struct rectangle_args *args, site x, int mu, 
 INLINE algebra rectangle_x(const struct rectangle_args *args, site x, int mu, plaquettes at,
                            real *results)
 {
-    const algebra previous = previous_x(&args->stage, x, mu);
-    const algebra rectangles = algebra_add(own_algebra(args->force, x, mu), splat(1),
-                                           from_behind(args->pair_force, mu, args->links, x, mu));
+    const hop back = hop_along(x, mu, -1);
+    const algebra rectangles = add_transported(own_algebra(args->force, x, mu),
+                                               adjoint(load_link(args->links, x, back, stay(), mu)),
+                                               load_algebra(args->pair_force, x, back, mu));
     const double c1 = args->action.c1;
-    const algebra z =
-        algebra_add(algebra_scaled(splat(c1), rectangles), splat(1 - 8 * c1),
-                    plaquette_force(at, args->links, x, mu, time_weight(&args->action, x)));
-    return args->stage.out.data ? next_x(&args->stage, x, mu, previous, z, results) : z;
+    const algebra z = add_plaquette_force(algebra_scaled(splat(c1), rectangles), 1 - 8 * c1, at,
+                                          args->links, x, mu, time_weight(&args->action, x));
+    return args->stage.out.data
+               ? next_x(&args->stage, x, mu, previous_x(&args->stage, x, mu), z, results)
+               : z;
 }
 
 INLINE void rectangle_link(const struct rectangle_args *args, site x, int mu, algebra exponent)

@@ -10,20 +10,19 @@ struct flow_stage {
     struct lattice_field x_in;  /* absent in the first stage */
     struct lattice_field x_out; /* absent in the last */
     double a, b;
-    /* With x_first, the error is error_z Z + error_x X + error_first x_first. */
+    /* Only in a stage that compares its force with the first stage's, x_first / a_first. */
     struct lattice_field x_first;
-    double error_z, error_x, error_first;
+    double inverse_a_first;
 };
 
-/* Squared norms of a link's force and of its error. */
-enum { STAGE_FORCE2, STAGE_ERROR2, STAGE_SUMS, STAGE_LARGEST_ERROR2 = STAGE_SUMS, STAGE_RESULTS };
+/* Squared norms of a link's force in this stage, in the first, and of their difference. */
+enum { STAGE_FORCE2, STAGE_FIRST_FORCE2, STAGE_CHANGE2, STAGE_LARGEST_CHANGE2, STAGE_RESULTS };
 
 /* For arguments that have `links` and `stage`. */
-#define STAGE_KERNEL(name, args, ...)                          \
-    KERNEL(name, args, STAGE_SUMS, STAGE_RESULTS - STAGE_SUMS, \
-           USES(args, stage.out, ELEMENT_GROUP, WRITES),       \
-           USES(args, stage.x_in, ELEMENT_ALGEBRA, READS),     \
-           USES(args, stage.x_out, ELEMENT_ALGEBRA, WRITES),   \
+#define STAGE_KERNEL(name, args, ...)                                                          \
+    KERNEL(name, args, STAGE_LARGEST_CHANGE2, 1, USES(args, stage.out, ELEMENT_GROUP, WRITES), \
+           USES(args, stage.x_in, ELEMENT_ALGEBRA, READS),                                     \
+           USES(args, stage.x_out, ELEMENT_ALGEBRA, WRITES),                                   \
            USES(args, stage.x_first, ELEMENT_ALGEBRA, READS), __VA_ARGS__)
 
 struct flow_action {
@@ -54,11 +53,12 @@ INLINE algebra next_x(const struct flow_stage *stage, site x, int mu, algebra pr
                       real *results)
 {
     if (stage->x_first.data) {
-        algebra error = algebra_scaled(splat(stage->error_z), z);
-        error = algebra_add(error, splat(stage->error_x), previous);
-        error = algebra_add(error, splat(stage->error_first), own_algebra(stage->x_first, x, mu));
+        const algebra first =
+            algebra_scaled(splat(stage->inverse_a_first), own_algebra(stage->x_first, x, mu));
+        const algebra change = algebra_add(z, splat(-1), first);
         results[STAGE_FORCE2] = algebra_dot(z, z);
-        results[STAGE_ERROR2] = results[STAGE_LARGEST_ERROR2] = algebra_dot(error, error);
+        results[STAGE_FIRST_FORCE2] = algebra_dot(first, first);
+        results[STAGE_CHANGE2] = results[STAGE_LARGEST_CHANGE2] = algebra_dot(change, change);
     }
     const algebra next = algebra_add(algebra_scaled(splat(stage->a), z), splat(stage->b), previous);
     if (stage->x_out.data)

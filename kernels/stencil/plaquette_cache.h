@@ -28,7 +28,7 @@ enum {
     TEMPORAL_ENTRIES = 3 * COLUMN_SITES,
     OWN_ENTRIES = 6 * COLUMN_SITES,
     ENTRIES = OWN_ENTRIES + 3 * (2 * FACE_SITES + FACE_SITES / 2),
-    NOT_BEHIND = 4,
+    ENTRY_ROOM = 8 * COLUMN_SITES, /* two for each of a GPU's threads */
 };
 
 typedef struct {
@@ -75,65 +75,81 @@ INLINE int column_from_face(plaquette_cache cache, int d, int number)
     return (number >> first << (first + bits_of_axis(cache, d))) + below;
 }
 
-INLINE int copy_for(plaquette_cache cache, int entry, int level)
+INLINE int copy_for(plaquette_cache cache, int entry, int t)
 {
-    return entry < cache.doubled && level & 1 ? ENTRIES + entry : entry;
+    return (cache.doubled == ENTRY_ROOM || entry < cache.doubled) && t & 1 ? ENTRY_ROOM + entry
+                                                                           : entry;
 }
 
-/* The plaquette of an entry: in the plane mu < nu, at x or one step behind it. */
+/* The index at which a local time slice starts, for t from -1 to the extent. */
+INLINE int slice_start(const struct layout *layout, int t)
+{
+    const int extent = layout->extent[3], halo = layout->local.halo[3];
+    return layout->stride[3] * (t < 0 ? extent + 2 * halo - 1 : t == extent && halo == 0 ? 0 : t);
+}
+
+INLINE matrix addressed_link(struct lattice_field links, int slice, link_address address)
+{
+    real reals[LINK_REALS];
+    load_addressed(reals, links, slice, address);
+    return completed(matrix_from(reals, NC - 1));
+}
+
+/* The links of an entry's plaquette, in the order of F. They are found once for the whole column.
+ */
 typedef struct {
-    site x;
-    int entry, mu, nu, behind;
-    bool inside; /* the lattice */
+    link_address sides[4];
+    bool temporal; /* the third side is then in the next slice */
+    bool inside;   /* the lattice; if not, the sides are those of the column's corner */
 } plaquette;
 
 INLINE plaquette plaquette_of(const struct layout *layout, struct tile column,
                               plaquette_cache cache, int entry)
 {
-    plaquette p;
-    int number = entry % COLUMN_SITES;
-    if (entry < OWN_ENTRIES) {
-        const int plane = entry / COLUMN_SITES;
-        p.mu = plane < 3 ? plane : plane == 3;
-        p.nu = plane < 3 ? 3 : plane == 5 ? 1 : 2;
-        p.behind = NOT_BEHIND;
-    } else {
-        const int d =
-            (entry >= first_entry_behind(cache, 1)) + (entry >= first_entry_behind(cache, 2));
-        const int face_sites = COLUMN_SITES >> bits_of_axis(cache, d);
-        const int k = (entry - first_entry_behind(cache, d)) / face_sites, other = k + (k >= d);
-        number = column_from_face(cache, d, (entry - first_entry_behind(cache, d)) % face_sites);
-        p.mu = other < d ? other : d;
-        p.nu = other < d ? d : other;
-        p.behind = d;
+    const int plane = entry / COLUMN_SITES;
+    int number = entry % COLUMN_SITES, behind = -1;
+    int mu = plane < 3 ? plane : plane == 3, nu = plane < 3 ? 3 : plane == 5 ? 1 : 2;
+    if (entry >= OWN_ENTRIES) {
+        behind = (entry >= first_entry_behind(cache, 1)) + (entry >= first_entry_behind(cache, 2));
+        const int place = entry - first_entry_behind(cache, behind);
+        const int face_sites = COLUMN_SITES >> bits_of_axis(cache, behind);
+        const int k = place / face_sites, other = k + (k >= behind);
+        number = column_from_face(cache, behind, place % face_sites);
+        mu = other < behind ? other : behind;
+        nu = other < behind ? behind : other;
     }
-    p.entry = entry;
-    p.inside = site_in_tile(layout, column, number, &p.x);
+    site x;
+    const bool inside = site_in_tile(layout, column, number, &x);
+    if (!inside)
+        site_in_tile(layout, column, 0, &x);
+    const hop along_mu = hop_along(x, mu, behind == mu ? -1 : 1);
+    const hop along_nu = nu == 3 ? stay() : hop_along(x, nu, behind == nu ? -1 : 1);
+    const hop left = behind == mu ? along_mu : stay(), right = behind == mu ? stay() : along_mu;
+    const hop low = behind == nu ? along_nu : stay(), high = behind == nu ? stay() : along_nu;
+    const plaquette p = {{address_of(x, left, low, mu), address_of(x, right, low, nu),
+                          address_of(x, left, high, mu), address_of(x, left, low, nu)},
+                         nu == 3,
+                         inside};
     return p;
 }
 
-/* For `level` slices above the column's lowest; at -1, only a temporal entry. */
-INLINE void cache_plaquette(plaquette_cache cache, struct lattice_field links, plaquette p,
-                            int level)
+/* Stores 2 F, which spares a multiplication, for the local time t. */
+INLINE void cache_plaquette(plaquette_cache cache, const struct layout *layout,
+                            struct lattice_field links, plaquette p, int entry, int t)
 {
-    const site x = later(p.x, level < 0 ? 0 : level);
-    const int behind = level < 0 ? 3 : p.behind;
-    const hop along_mu = hop_along(x, p.mu, behind == p.mu ? -1 : 1);
-    const hop along_nu = hop_along(x, p.nu, behind == p.nu ? -1 : 1);
-    const hop left = behind == p.mu ? along_mu : stay(), right = behind == p.mu ? stay() : along_mu;
-    const hop low = behind == p.nu ? along_nu : stay(), high = behind == p.nu ? stay() : along_nu;
+    const int slice = slice_start(layout, t), next = slice_start(layout, t + 1);
     matrix loop =
-        product(load_link(links, x, left, low, p.mu), load_link(links, x, right, low, p.nu));
-    loop = product(loop, adjoint(load_link(links, x, left, high, p.mu)));
-    loop = product(loop, adjoint(load_link(links, x, left, low, p.nu)));
-    store_cached(antihermitian_part(completed(loop)).v, ALGEBRA_REALS, cache.memory,
-                 copy_for(cache, p.entry, level));
+        product(addressed_link(links, slice, p.sides[0]), addressed_link(links, slice, p.sides[1]));
+    loop = product(loop, adjoint(addressed_link(links, p.temporal ? next : slice, p.sides[2])));
+    loop = product(loop, adjoint(addressed_link(links, slice, p.sides[3])));
+    store_cached(twice_antihermitian_part(completed(loop)).v, ALGEBRA_REALS, cache.memory,
+                 copy_for(cache, entry, t));
 }
 
-INLINE algebra cached(plaquette_cache cache, int entry, int level)
+INLINE algebra cached(plaquette_cache cache, int entry, int t)
 {
     algebra f;
-    load_cached(f.v, ALGEBRA_REALS, cache.memory, copy_for(cache, entry, level));
+    load_cached(f.v, ALGEBRA_REALS, cache.memory, copy_for(cache, entry, t));
     return f;
 }
 
@@ -148,29 +164,63 @@ INLINE int entry_behind(plaquette_cache cache, int own_entry, int mu, int nu)
            face_from_column(cache, nu, number);
 }
 
-/* The cache as one site sees it. */
+INLINE int own_entry_of(int number, int mu, int nu)
+{
+    return (nu == 3 ? mu : mu == 3 ? nu : 6 - mu - nu) * COLUMN_SITES + number;
+}
+
+/* The cache as one link of the column sees it, in any slice. */
+enum { ENTRY_BITS = 10 };
+
 typedef struct {
     plaquette_cache cache;
-    int number, level;
+    int number;             /* of its site */
+    link_address behind[3]; /* the links that end at that site, in the other directions */
+    unsigned entries;       /* of the plaquettes that start with those, in one register */
 } plaquettes;
 
-/* Z, with the temporal planes weighted for spatial links. */
+INLINE plaquettes plaquettes_at(plaquette_cache cache, site x, int number, int mu)
+{
+    plaquettes at;
+    at.cache = cache;
+    at.number = number;
+    at.entries = 0;
+    FOR_UNROLLED (k, 3) {
+        const int nu = k + (k >= mu), own = own_entry_of(number, mu, nu);
+        at.behind[k] = address_of(x, nu == 3 ? stay() : hop_along(x, nu, -1), stay(), nu);
+        at.entries |= (unsigned)(nu == 3 ? own : entry_behind(cache, own, mu, nu))
+                      << ENTRY_BITS * k;
+    }
+    return at;
+}
+
+/* sum + factor Z, with the temporal planes weighted for spatial links. */
+INLINE algebra add_plaquette_force(algebra sum, double factor, plaquettes at,
+                                   struct lattice_field links, site x, int mu, double time_weight)
+{
+    const int t = coordinate(x, 3);
+    UNROLL_ON_GPU
+    for (int k = 0; k < 3; k++) {
+        const int nu = k + (k >= mu), t_behind = t - (nu == 3);
+        const int entry = (int)(at.entries >> ENTRY_BITS * k & ((1 << ENTRY_BITS) - 1));
+        const matrix link = addressed_link(links, slice_start(x.layout, t_behind), at.behind[k]);
+        const algebra own = cached(at.cache, own_entry_of(at.number, mu, nu), t);
+        const algebra difference = add_transported(algebra_scaled(splat(-1), own), adjoint(link),
+                                                   cached(at.cache, entry, t_behind));
+        sum = algebra_add(sum,
+                          splat(0.5 * factor *
+                                (nu == 3   ? time_weight
+                                 : mu < nu ? 1
+                                           : -1)),
+                          difference);
+    }
+    return sum;
+}
+
 INLINE algebra plaquette_force(plaquettes at, struct lattice_field links, site x, int mu,
                                double time_weight)
 {
-    algebra z = zero_algebra();
-    UNROLL_ON_GPU
-    for (int k = 0; k < 3; k++) {
-        const int nu = k + (k >= mu), plane = nu == 3 ? mu : mu == 3 ? nu : 6 - mu - nu;
-        const int own = plane * COLUMN_SITES + at.number;
-        const algebra behind = cached(at.cache, nu == 3 ? own : entry_behind(at.cache, own, mu, nu),
-                                      at.level - (nu == 3));
-        const matrix link = load_link(links, x, hop_along(x, nu, -1), stay(), nu);
-        const real weight = splat(nu == 3 ? time_weight : mu < nu ? 1 : -1);
-        z = algebra_add(z, weight, transported(adjoint(link), behind));
-        z = algebra_add(z, -weight, cached(at.cache, own, at.level));
-    }
-    return z;
+    return add_plaquette_force(zero_algebra(), 1, at, links, x, mu, time_weight);
 }
 
 #endif

@@ -23,6 +23,12 @@ INLINE int time_of(site x)
     return x.layout->local.origin[3] + coordinate(x, 3);
 }
 
+/* The index at which its time slice starts. */
+INLINE int slice_of(site x)
+{
+    return coordinate(x, 3) * x.layout->stride[3];
+}
+
 INLINE int hop_entry(site x, int d, int n)
 {
     return x.layout->hop_start[d] + HOPS * coordinate(x, d) + n;
@@ -47,7 +53,7 @@ INLINE bool site_in_tile(const struct layout *layout, struct tile tile, int i, s
         i >>= tile.bits[d];
         inside &= c < layout->extent[d];
         x->coordinates |= (uint64_t)c << 16 * d;
-        x->index += c * layout->stride[d];
+        x->index += INDEX_PART(layout, d, c);
     }
     return inside;
 }
