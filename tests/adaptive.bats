@@ -9,24 +9,35 @@ setup_file() {
     qcd-slice --index 0 "$BATS_FILE_TMPDIR/ensemble" -o "$BATS_FILE_TMPDIR/rough"
 }
 
-# accurate FIELD OPTIONS...: the default's E is within 1e-5 of that of tiny fixed steps.
+# accurate FIELD OPTIONS...: the default's E and Q are within 1e-5 and 1e-3 of tiny fixed steps'.
 accurate() {
     qcd-wflow --time 1.5 --every 0.5 --table - "$@" >default.tsv
     qcd-wflow --time 1.5 --every 0.5 --step 0.001953125 --table - "$@" >fine.tsv
     for t in 0.5 1 1.5; do
         near "$(awk "BEGIN { printf \"%.9f\", $(cell default.tsv $t E) / $(cell fine.tsv $t E) }")" 1 1e-5
+        near "$(cell default.tsv $t Q)" "$(cell fine.tsv $t Q)" 1e-3
     done
 }
+
+# evaluations OPTIONS...: of the force.
+evaluations() {
+    qcd-wflow -v "$@" 2>&1 >/dev/null | sed -n 's/.* \([0-9]*\) force evaluations.*/\1/p'
+}
+
+@test "adaptive: the schemes' order, on the group too, and their stability" { check-schemes all; }
 
 @test "adaptive: E is within 1e-5 on rough, random and weak fields" {
     accurate "$BATS_FILE_TMPDIR/rough"
     accurate "$BATS_FILE_TMPDIR/rough" --action zeuthen
     accurate "$BATS_FILE_TMPDIR/rough" --anisotropy 2
-    for options in '--width 0.01' '--width 2' '--width 0.4 --colors 2'; do
+    for options in '--width 0.01' '--width 0.05' '--width 2' '--width 0.4 --colors 2'; do
         read -r -a words <<<"$options"
         gauge 4x5x6x4 "${words[@]}" >in
         accurate in
     done
+    qcd-gauss --seed 2 --field gauge --lattice 4x4x4x4 >in
+    accurate in
+    accurate in --action iwasaki
 }
 
 @test "adaptive: known values of E for a vanishing step" { known_limits --device cpu; }
@@ -39,14 +50,20 @@ accurate() {
     for scale in t0 w0; do
         near "$(jq -s ".[0].$scale.value / .[1].$scale.value" default.json fine.json)" 1 1e-4
     done
-    run -0 qcd-wflow -v --time 4.5 -o out "$BATS_FILE_TMPDIR/rough"
-    [[ $output =~ ([0-9]+)\ force\ evaluations ]]
-    ((BASH_REMATCH[1] <= 3 * 450 / 4))
+    (($(evaluations --time 4.5 "$BATS_FILE_TMPDIR/rough") <= 3 * 450 / 4))
+}
+
+# Five stages are stable up to a step of 4.45 / 16, so they need 540 evaluations to reach t = 30.
+@test "adaptive: a smooth field goes past the stability limit of five stages, accurately" {
+    qcd-heatbath --beta 6.5 --lattice 8x8x8x8 --seed 1 --thermalise 10 >in
+    (($(evaluations --time 30 --table default.tsv in) < 450))
+    qcd-wflow --time 30 --tol 1e-4 --table fine.tsv in >/dev/null
+    near "$(awk "BEGIN { printf \"%.9f\", $(cell default.tsv 30 E) / $(cell fine.tsv 30 E) }")" 1 1e-5
 }
 
 @test "adaptive: a field at rest, and single precision, take no needless steps" {
     gauge 4x4x4x4 --width 0 | qcd-wflow --time 3 --table - >unit.tsv
-    [[ $(cell unit.tsv 3 E) == 0 && $(grep -cv '^#' unit.tsv) -lt 20 ]]
+    [[ $(cell unit.tsv 3 E) == 0 && $(grep -cv '^#' unit.tsv) -lt 25 ]]
     gauge 2x2x2x2 | qcd-wflow --time 30 --precision single --table - >single.tsv
     (($(grep -cv '^#' single.tsv) < 200))
 }
@@ -60,6 +77,12 @@ accurate() {
     awk 'NR == 1 && $8 > 0.45 || NR == 2 && $8 <= 0.45 { exit 1 }' last
     qcd-wflow --until w0 --ref 0.2 --every 0.25 --table - "$BATS_FILE_TMPDIR/rough" | grep -v '^#' | tail -n 1 >last
     awk '$8 <= 0.3 || $9 <= 0.2 * 7 / 6 || $2 % 0.25 || $8 > 0.45 { exit 1 }' last
+}
+
+@test "until: the last step ends just past the margin" {
+    qcd-heatbath --beta 5.8 --lattice 8x8x8x8 --seed 1 --thermalise 30 --count 3 --separation 2 |
+        qcd-wflow --until t0 --ref 0.15 --table - | awk '!/^#/ { last[$1] = $8 } END { for (i in last) print last[i] }' >last
+    awk '$1 <= 0.225 || $1 > 0.23 { exit 1 } END { exit NR != 3 }' last
 }
 
 @test "until: w0 waits for W to pass its margin too" {

@@ -30,8 +30,37 @@ on_both() {
 
 @test "gpu: the properties of the flow" {
     need_gpu
-    for property in gauge-covariance constant-field decaying-wave stays-in-group; do
+    for property in gauge-covariance constant-field decaying-wave stays-in-group periodic-copies; do
         check-flow $property '--device gpu'
+    done
+    largest_step --device gpu
+}
+
+@test "gpu: known values of fixed steps" {
+    need_gpu
+    known_flows . 1e-12 --device gpu
+}
+
+@test "gpu: known values of fixed steps, in single precision" {
+    need_gpu
+    known_flows . 2e-5 --device gpu --precision single
+}
+
+@test "gpu: known values of adaptive steps" {
+    need_gpu
+    known_limits --device gpu
+}
+
+@test "gpu: the order of adaptive steps" {
+    need_gpu
+    adaptive_order --device gpu
+}
+
+@test "gpu: agrees with the CPU where rows are folded and columns are cut in time" {
+    need_gpu
+    for lattice in 36x12x6x10 28x6x10x40 20x14x3x5 10x8x8x33; do gauge $lattice --device cpu; done >in
+    for action in wilson symanzik; do
+        on_both 1e-12 qcd-wflow --time 0.05 --step 0.05 --action $action in
     done
 }
 
@@ -106,6 +135,7 @@ on_both() {
     need_gpu
     on_both 1e-9 qcd-heatbath --beta 5.5 --lattice 6x5x4x7 --thermalise 2 --overrelax 1 --seed 1
     on_both 1e-9 qcd-heatbath --beta 2.2 --colors 2 --lattice 8x4x4x6 --thermalise 2 --overrelax 1 --seed 1
+    check-heatbath overrelaxation '--device gpu'
 }
 
 @test "gpu: compute-sanitizer finds nothing" {

@@ -4,8 +4,6 @@
 #include "kernels/ops/rectangle_flow.h"
 #include "kernels/ops/wilson_flow.h"
 
-#include <math.h>
-
 void flow_plan(struct lattice_plan *plan, const struct flow_state *action, bool adaptive,
                bool improved_charge)
 {
@@ -63,8 +61,7 @@ static struct flow_stage stage_of(const struct flow *flow, const struct scheme *
                                   double step, struct lattice_field out)
 {
     const struct lattice_field x = flow->fields[FLOW_X];
-    const struct lattice_field first_x =
-        scheme == &adaptive_scheme ? flow->fields[FLOW_X_FIRST] : x;
+    const struct lattice_field first_x = scheme == &fixed_scheme ? x : flow->fields[FLOW_X_FIRST];
     struct flow_stage stage = {.out = out};
     scheme_stage(scheme, index, &stage.a, &stage.b);
     stage.a *= step;
@@ -85,40 +82,29 @@ void flow_step(struct flow *flow, double step)
     }
 }
 
-/* The largest error of a link would let a weak field's E lose its digits. So the mean error also
- * counts, relative to how far the links move, until that is lost in rounding. */
-static double error_of_step(const struct lattice_plan *plan, const double *totals, double step)
+bool flow_try_step(struct flow *flow, const struct scheme *scheme, double step,
+                   struct force_change *change)
 {
-    const double relative_weight = 30;
-    const double lost = plan->arithmetic == ARITHMETIC_DOUBLE ? 1e-11 : 1e-3;
-    const double rounding2 = 4 * lattice_sites(plan) * lost * lost;
-    const double relative =
-        sqrt(totals[STAGE_ERROR2] / (step * step * totals[STAGE_FORCE2] + rounding2));
-    /* The power makes both terms of third order in the step. */
-    const double weighted = relative_weight * pow(relative, 1.5);
-    const double largest = sqrt(totals[STAGE_LARGEST_ERROR2]);
-    return largest > weighted ? largest : weighted;
-}
-
-bool flow_try_step(struct flow *flow, double step, double tolerance, double *error)
-{
-    struct lattice_field *spare = &flow->fields[FLOW_LINKS_A], links = flow->fields[LINKS];
-    const int last = adaptive_scheme.stages - 1;
+    const struct lattice_field *spare = &flow->fields[FLOW_LINKS_A];
+    struct lattice_field links = flow->fields[LINKS];
+    const int last = scheme->stages - 1;
     for (int i = 0; i < last; i++) {
-        run_stage(flow, links, stage_of(flow, &adaptive_scheme, i, step, spare[i % 2]), NULL);
+        run_stage(flow, links, stage_of(flow, scheme, i, step, spare[i % 2]), NULL);
         links = spare[i % 2];
     }
-    struct flow_stage stage = stage_of(flow, &adaptive_scheme, last, step, spare[last % 2]);
-    double weights[3], totals[STAGE_RESULTS];
-    scheme_error_weights(&adaptive_scheme, weights);
+    struct flow_stage stage = stage_of(flow, scheme, last, step, spare[last % 2]);
     stage.x_first = flow->fields[FLOW_X_FIRST];
-    stage.error_z = weights[0] * step;
-    stage.error_x = weights[1];
-    stage.error_first = weights[2];
+    stage.inverse_a_first = 1 / (scheme->williamson_b[0] * step);
+    double totals[STAGE_RESULTS];
     if (!run_stage(flow, links, stage, totals))
         return false;
-    *error = error_of_step(&flow->lattice->plan, totals, step);
-    if (*error <= tolerance)
-        swap_fields(&flow->fields[LINKS], &spare[last % 2]);
+    *change = (struct force_change){scheme_time(scheme, last) * step, totals[STAGE_FIRST_FORCE2],
+                                    totals[STAGE_FORCE2], totals[STAGE_CHANGE2],
+                                    totals[STAGE_LARGEST_CHANGE2]};
     return true;
+}
+
+void flow_accept_step(struct flow *flow, const struct scheme *scheme)
+{
+    swap_fields(&flow->fields[LINKS], &flow->fields[FLOW_LINKS_A + (scheme->stages - 1) % 2]);
 }

@@ -31,7 +31,15 @@ struct flow {
 /* One step of the fixed scheme. It does not wait, and leaves state.time to the caller. */
 void flow_step(struct flow *flow, double step);
 
-/* One step of the adaptive scheme, which is undone if its largest error is above `tolerance`. */
-MUST_CHECK bool flow_try_step(struct flow *flow, double step, double tolerance, double *error);
+/* How the force differed between a step's first stage and its last, which are `time` apart: squared
+ * norms, summed over the links, and the largest difference on one. */
+struct force_change {
+    double time, first2, last2, difference2, largest2;
+};
+
+/* One step of an adaptive scheme. The links stay as they were until it is accepted. */
+MUST_CHECK bool flow_try_step(struct flow *flow, const struct scheme *scheme, double step,
+                              struct force_change *change);
+void flow_accept_step(struct flow *flow, const struct scheme *scheme);
 
 #endif

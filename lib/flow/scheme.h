@@ -3,21 +3,22 @@
 #ifndef LIB_FLOW_SCHEME_H
 #define LIB_FLOW_SCHEME_H
 
-enum { MOST_STAGES = 6 };
+enum { MOST_STAGES = 16, ADAPTIVE_SCHEMES = 7 };
 
-/* In Williamson's form: D <- A D + step Z, U <- exp(B D) U. */
 struct scheme {
     int stages;
+    double reach; /* the largest step times decay rate that is stable */
+    double error; /* of a fourth-order one: the norm of its nine coefficients of fifth order */
+    /* In Williamson's form: D <- A D + step Z, U <- exp(B D) U. */
     double williamson_a[MOST_STAGES], williamson_b[MOST_STAGES];
-    double stable; /* the largest step times decay rate that does not grow */
 };
 
-extern const struct scheme fixed_scheme, adaptive_scheme;
+/* The adaptive ones are of fourth order. Their reach grows about as the square of their stages. */
+extern const struct scheme fixed_scheme, adaptive_schemes[ADAPTIVE_SCHEMES];
 
 void scheme_stage(const struct scheme *scheme, int stage, double *a, double *b);
 
-/* Weights of the last stage's step Z, of the X before it and of the first X. Their sum is
- * step^3 Z'' / 6 to leading order: the error of a scheme of second order. */
-void scheme_error_weights(const struct scheme *scheme, double weights[3]);
+/* The part of the step at which a stage evaluates the force. */
+double scheme_time(const struct scheme *scheme, int stage);
 
 #endif

@@ -3,10 +3,14 @@
 #include <math.h>
 #include <string.h>
 
+static double energy(const struct sample *sample)
+{
+    return sample->values.bulk.energy_s + sample->values.bulk.energy_t;
+}
+
 double sample_t2e(const struct sample *sample)
 {
-    return sample->time * sample->time *
-           (sample->values.bulk.energy_s + sample->values.bulk.energy_t);
+    return sample->time * sample->time * energy(sample);
 }
 
 void series_add(struct series *series, struct sample sample)
@@ -20,24 +24,29 @@ double series_slope(const struct series *series, int index)
 {
     /* Samples that nearly coincide, as after a very short last step, would amplify rounding. */
     const struct sample *samples = series->samples;
-    const double t = samples[index].time;
+    const double t = samples[index].time, shifted = t + series->offset;
     const double apart = 1e-3 * (samples[series->count - 1].time - samples[0].time);
-    double times[SERIES_NODES] = {t}, values[SERIES_NODES] = {sample_t2e(&samples[index])};
-    int nodes = 1;
-    for (int i = 0; i < series->count; i++)
-        if (fabs(samples[i].time - t) > apart && fabs(samples[i].time - times[nodes - 1]) > apart) {
-            times[nodes] = samples[i].time;
-            values[nodes++] = sample_t2e(&samples[i]);
+    double x[SERIES_NODES], y[SERIES_NODES], latest = t;
+    int nodes = 0;
+    for (int i = 0; i < series->count; i++) {
+        const double time = samples[i].time;
+        if (energy(&samples[i]) == 0)
+            return 0;
+        if (fabs(time - t) > apart && fabs(time - latest) > apart) {
+            x[nodes] = log1p((time - t) / shifted);
+            y[nodes++] = log(energy(&samples[i]) / energy(&samples[index]));
+            latest = time;
         }
+    }
 
-    double slope = 0; /* of Lagrange's polynomial, at its first node */
-    for (int i = 1; i < nodes; i++) {
-        double term = (values[i] - values[0]) / (times[i] - t);
-        for (int j = 1; j < nodes; j++)
-            term *= j == i ? 1 : (t - times[j]) / (times[i] - times[j]);
+    double slope = 0; /* of Lagrange's polynomial through those nodes and the origin, there */
+    for (int i = 0; i < nodes; i++) {
+        double term = y[i] / x[i];
+        for (int j = 0; j < nodes; j++)
+            term *= j == i ? 1 : x[j] / (x[j] - x[i]);
         slope += term;
     }
-    return t * slope;
+    return sample_t2e(&samples[index]) * (2 + t * slope / shifted);
 }
 
 int series_take_row(struct series *series, bool ended)

@@ -4,7 +4,8 @@
 
 #include "lib/flow/observables.h"
 
-/* W comes from the polynomial through this many neighbouring samples. */
+/* W comes from the polynomial for ln E in ln(t + offset) through this many neighbouring samples.
+ * That is nearly a straight line, so it bears steps that are a fifth of t. */
 enum { SERIES_NODES = 7, SERIES_REACH = SERIES_NODES / 2 };
 
 struct sample {
@@ -14,6 +15,7 @@ struct sample {
 };
 
 struct series {
+    double offset; /* about the time in which E first halves */
     struct sample samples[SERIES_NODES];
     int count;
 };

@@ -32,7 +32,7 @@ double course_reference(const struct course *course, int colors)
 
 static double stable_step(const struct scheme *scheme, const struct flow_state *action)
 {
-    return scheme->stable / action_fastest_rate(action);
+    return scheme->reach / action_fastest_rate(action);
 }
 
 /* Where the smoothing radius sqrt(8 t) reaches the shortest spatial extent. */
@@ -63,10 +63,11 @@ double course_evaluations(const struct course *course, const struct flow_state *
     /* Lattices are usually chosen several times as wide as the scale's smoothing radius. */
     const double time =
         course->until == UNTIL_TIME ? course->duration : 1 + radius_limit(dims) / 16;
-    const double adaptive = time / stable_step(&adaptive_scheme, action) + 20 * fmin(1, sqrt(time));
+    const double adaptive =
+        13 * log1p(time * action_fastest_rate(action) / 7); /* steps grow with t */
     const double rows = course->every > 0 ? time / course->every : 0;
     return course->step > 0 ? fixed_scheme.stages * fmax(rows, time / course->step)
-                            : adaptive_scheme.stages * fmax(rows, adaptive);
+                            : adaptive_schemes[0].stages * fmax(rows, adaptive);
 }
 
 static const struct lattice *lattice_of(const struct trajectory *trajectory)
@@ -127,7 +128,8 @@ bool trajectory_open(struct trajectory *trajectory, const struct course *course,
         .name = name,
         .start = start,
         .end = course->until == UNTIL_TIME ? end : fmax(start, radius_limit(lattice->plan.dims)),
-        .next_step = 0.1 * stable_step(&adaptive_scheme, &flow->state),
+        .series.offset = 4 / action_fastest_rate(&flow->state),
+        .adaptive = {.tolerance = course->tolerance, .start = start},
         .slices = must(calloc((size_t)lattice->plan.dims[3], sizeof(struct slice_sums)))};
     const bool measures = tables_wanted(trajectory->tables) || course->until != UNTIL_TIME ||
                           lattice->plan.colors == 2;
@@ -157,30 +159,6 @@ static void take_fixed_step(struct trajectory *trajectory, double origin, int64_
     flow->state.time = lands ? target : tidy(origin + (double)count * step);
 }
 
-static bool take_adaptive_step(struct trajectory *trajectory, double target)
-{
-    struct flow *flow = trajectory->flow;
-    const double tolerance = trajectory->course->tolerance, left = target - flow->state.time;
-    const double stable = stable_step(&adaptive_scheme, &flow->state);
-    for (;;) {
-        /* Equal steps to the target, once it is near, rather than a sliver at the end. */
-        const double steps = ceil(left / trajectory->next_step - SLACK);
-        const double step = steps > 4 ? trajectory->next_step : left / fmax(steps, 1);
-        double error = 0;
-        if (!flow_try_step(flow, step, tolerance, &error))
-            return false;
-        const double best = 0.9 * step * cbrt(tolerance / error);
-        trajectory->next_step =
-            fmin(fmax(best, 0.2 * step), fmin(2 * trajectory->next_step, 0.95 * stable));
-        if (error <= tolerance) {
-            flow->state.time = steps <= 1 ? target : flow->state.time + step;
-            return true;
-        }
-        if (trajectory->next_step < 1e-5 * stable)
-            return fail("no step reaches --tol %g at t = %g", tolerance, flow->state.time);
-    }
-}
-
 static bool scale_is_passed(const struct trajectory *trajectory)
 {
     const struct course *course = trajectory->course;
@@ -192,12 +170,41 @@ static bool scale_is_passed(const struct trajectory *trajectory)
             series_slope(series, series->count - 1) > SLOPE_MARGIN * reference);
 }
 
+/* When a rising value will reach its goal, by the secant through the two latest samples. */
+static double time_of_goal(const struct sample *latest, double before, double now, double goal)
+{
+    const double slope = (now - before) / (latest->time - latest[-1].time);
+    return now > goal ? latest->time : slope > 0 ? latest->time + (goal - now) / slope : INFINITY;
+}
+
+/* A little after --until is likely to be met, so that the last step is no longer than it need be.
+ * With --every the flow ends at a row. */
+static double expected_end(const struct trajectory *trajectory)
+{
+    const struct course *course = trajectory->course;
+    const struct series *series = &trajectory->series;
+    const int last = series->count - 1;
+    if (course->until == UNTIL_TIME || course->every > 0 || last < 1)
+        return INFINITY;
+    const struct sample *latest = &series->samples[last];
+    const double reference = course_reference(course, lattice_of(trajectory)->plan.colors);
+    double end =
+        time_of_goal(latest, sample_t2e(latest - 1), sample_t2e(latest), T2E_MARGIN * reference);
+    if (course->until == UNTIL_W0)
+        end = fmax(end, time_of_goal(latest, series_slope(series, last - 1),
+                                     series_slope(series, last), SLOPE_MARGIN * reference));
+    return 1.01 * end;
+}
+
 /* Between rows, only the samples that their slopes need are taken. */
 static bool needs_sample(const struct trajectory *trajectory, int64_t since_row, double target)
 {
     const struct course *course = trajectory->course;
     const double time = trajectory->flow->state.time;
-    const double step = (course->step > 0 ? course->step : 2 * trajectory->next_step) * (1 + SLACK);
+    const double step =
+        (course->step > 0 ? course->step
+                          : 2 * adaptive_next_step(&trajectory->adaptive, trajectory->flow)) *
+        (1 + SLACK);
     if (course->until != UNTIL_TIME || course->every == 0)
         return course->until != UNTIL_TIME || tables_wanted(trajectory->tables);
     return tables_wanted(trajectory->tables) &&
@@ -226,7 +233,8 @@ static bool run_to_row(struct trajectory *trajectory)
     for (int64_t count = 1; flow->state.time < target; count++) {
         if (course->step > 0)
             take_fixed_step(trajectory, origin, count, target);
-        else if (!take_adaptive_step(trajectory, target))
+        else if (!adaptive_step(&trajectory->adaptive, flow,
+                                fmin(target, expected_end(trajectory))))
             return false;
         trajectory->steps++;
         const bool is_row = course->every == 0 || flow->state.time == target;

@@ -2,12 +2,11 @@
 #ifndef LIB_FLOW_TRAJECTORY_H
 #define LIB_FLOW_TRAJECTORY_H
 
+#include "lib/flow/adaptive.h"
 #include "lib/flow/table.h"
 
 #define UNTIL_NAMES "t0|w0"
 enum until { UNTIL_T0, UNTIL_W0, UNTIL_TIME };
-
-#define DEFAULT_TOLERANCE 0.01
 
 struct course {
     enum until until;
@@ -28,7 +27,7 @@ struct trajectory {
 
     int margin;
     double start, end;
-    double next_step; /* that the adaptive scheme will try */
+    struct adaptive adaptive;
     int64_t steps;
     struct series series;
     struct slice_sums *slices;
