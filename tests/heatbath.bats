@@ -2,6 +2,7 @@
 # qcd-heatbath against known plaquettes. The bounds are about five standard errors.
 
 load common
+load flow
 
 mean_plaquette() {
     qcd-heatbath --seed 1 "$@" | qcd-info --json | jq -s 'map(.plaquette) | add / length'
@@ -63,4 +64,31 @@ mean_plaquette() {
     local chain=(qcd-heatbath --beta 5 --lattice 2x2x2x2 --seed 1)
     cmp <("${chain[@]}" --thermalize 3) <("${chain[@]}" --thermalise 3)
     cmp <("${chain[@]}" --therm 3) <("${chain[@]}" --thermalise 3)
+}
+
+@test "heatbath: n and then m updates are one run, in every byte" {
+    for options in '--lattice 4x3x2x5 --start hot --overrelax 2' '--lattice 2x4x4x6 --colors 2'; do
+        # shellcheck disable=SC2206  # they are separate words
+        chain=(qcd-heatbath --beta 2.5 --seed 3 --thermalise 7 --separation 20 $options)
+        "${chain[@]}" --count 2 >first
+        "${chain[@]}" --count 4 >whole
+        qcd-heatbath --start - --separation 20 --count 2 <first >second
+        [[ $(qcd-info --json second | jq .cfg | xargs) == '47 67' ]]
+        cmp <(tail -c "$(($(stat -c %s second) - 1000))" whole) <(tail -c +1001 second)
+    done
+}
+
+@test "heatbath: a chain from another field says so, and what that field does not state is asked for" {
+    gauge 4x2x2x4 >start
+    refused 1 'start: .*give --beta' qcd-heatbath --start start -o out
+    refused 1 'give --seed' qcd-heatbath --start start --beta 5 -o out
+    refused 1 'lattice is 4x2x2x4, but .* 4x4x4x4' qcd-heatbath --start start --lattice 4x4x4x4 -o out
+    refused 1 'colt: cannot open' qcd-heatbath --start colt -o out
+    open_field 4x2x2x4 >open
+    refused 1 'open boundaries' qcd-heatbath --start open --beta 5 --seed 1 -o out
+    [[ ! -e out ]]
+    qcd-heatbath --start start --beta 5 --seed 1 --thermalise 0 -o out
+    same_fields start out 1e-15
+    qcd-heatbath --start out --beta 6 --separation 3 -o next
+    [[ $(qcd-info --json next | jq -r '.cfg, .history[2]' | xargs) == '3 '*'--beta 6 '*'--seed 1 --start out '* ]]
 }

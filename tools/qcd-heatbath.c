@@ -2,8 +2,17 @@
 #include "lib/jobs/heatbath.h"
 
 static struct chain chain = {
-    .beta = -1, .colors = 3, .thermalise = -1, .separation = -1, .overrelax = -1, .count = 1};
+    .beta = -1, .thermalise = -1, .separation = -1, .overrelax = -1, .count = 1};
 static struct seed seed;
+
+static void parse_start(const struct cli_option *option, const char *text)
+{
+    const int choice = choice_index(START_NAMES, text);
+    chain.start = choice < 0 ? START_FILE : (enum start)choice;
+    chain.start_file = NULL;
+    if (choice < 0)
+        parse_second_input(option, text);
+}
 
 static const struct cli_option options[] = {
     {"beta", "B", parse_nonnegative, &chain.beta, "coupling of the Wilson action"},
@@ -11,7 +20,8 @@ static const struct cli_option options[] = {
     {"seed", "N|random", parse_seed, &seed, "seed, from 0 to 2^64 - 1"},
     {"count", "K", parse_count, &chain.count, "how many configurations"},
     {"colors", "N", parse_count, &chain.colors, "2 or 3 (default)"},
-    {"start", START_NAMES, parse_choice, &chain.start, "from unit (default) or random links"},
+    {"start", START_NAMES "|FILE", parse_start, &chain.start_file,
+     "from unit links (default), random ones, or a chain's end"},
     {"thermalise", "N", parse_index, &chain.thermalise, "updates before the first"},
     {"thermalize", "N", NULL, NULL, NULL},
     {"separation", "N", parse_count, &chain.separation, "updates between two"},
@@ -21,7 +31,7 @@ static const struct cli_option options[] = {
 
 static const struct tool tool = {
     "qcd-heatbath",
-    "--beta B --lattice XxYxZxT --seed N [OPTIONS]",
+    "(--beta B --lattice XxYxZxT --seed N | --start FILE) [OPTIONS]",
     "Generates quenched configurations of the Wilson action.",
     "qcd-heatbath --beta 5.8 --lattice 8x8x8x8 --seed 1 --count 10 -o ensemble.ildg",
     WRITES_FIELDS | WRITES_EACH_INPUT | COMPUTES | SPLITS,
@@ -29,18 +39,14 @@ static const struct tool tool = {
 
 static void check_chain(void)
 {
-    if (chain.beta < 0 || chain.dims[0] == 0 || !seed.given)
-        usage_error("give --beta, --lattice and --seed; see --help");
-    if (chain.colors != 2 && chain.colors != 3)
+    if (chain.colors == 1 || chain.colors > 3)
         usage_error("--colors takes 2 or 3");
-    if (chain.beta > 1e6 || chain.overrelax > 1000)
-        usage_error("--beta takes at most 1e6, and --overrelax at most 1000");
-    for (int d = 0; d < 4; d++)
-        if (chain.dims[d] < 2)
-            usage_error("every extent must be 2 or more: with 1, a link is in its own staple");
-    chain_fill_defaults(&chain);
-    if (chain.thermalise + (double)chain.count * chain.separation >= 1 << 30)
-        usage_error("a chain has fewer than 2^30 updates");
+    if (chain.start_file)
+        return;
+    if (chain.beta < 0 || chain.dims[0] == 0 || !seed.given)
+        usage_error("give --beta, --lattice and --seed, or --start FILE; see --help");
+    if (!chain_complete(&chain))
+        usage_error("%s", last_failure().text);
 }
 
 int main(int argc, char **argv)
@@ -49,6 +55,7 @@ int main(int argc, char **argv)
     check_chain();
     check_lfn(&settings, settings.out_dir ? chain.count : 1);
     prepare_outputs(&settings);
+    chain.has_seed = seed.given;
     chain.seed = seed.value;
     return exit_status(heatbath_run(&settings, &chain));
 }

@@ -4,41 +4,23 @@
 #include "lib/base/progress.h"
 #include "lib/resident/driver.h"
 
-#include <inttypes.h>
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct sampler {
     const struct settings *settings;
-    const struct chain *chain;
+    struct chain chain;
     struct lattice lattice;
-    int updates; /* so far */
+    int updates; /* so far, in the whole chain */
 };
 
-/* The topological charge is the slowest mode. Its autocorrelation time grows with a high power of
- * the inverse spacing, which is here in units of that at 0.1 fm. */
-void chain_fill_defaults(struct chain *chain)
+static int run_length(const struct chain *chain)
 {
-    const double fineness =
-        chain->colors == 3 ? exp(1.65 * (chain->beta - 5.96)) : exp(3.4 * (chain->beta - 2.43));
-    const int separation = (int)fmin(500, 10 * fmax(1, round(3 * pow(fineness, 4))));
-    if (chain->separation < 0)
-        chain->separation = separation;
-    if (chain->thermalise < 0)
-        chain->thermalise = (int)fmax(200, 10 * separation);
-    if (chain->overrelax < 0)
-        chain->overrelax = (int)round(fmin(10, 4 * fmax(1, fineness)));
-}
-
-static int total_updates(const struct chain *chain)
-{
-    return chain->thermalise + (chain->count - 1) * chain->separation;
+    return chain_number(chain, chain->count - 1) - chain->updates;
 }
 
 static void sweep(struct sampler *sampler, bool overrelax)
 {
-    const struct chain *chain = sampler->chain;
+    const struct chain *chain = &sampler->chain;
     const int *dims = chain->dims;
     struct heatbath_args args = {
         .links = sampler->lattice.fields[LINKS],
@@ -51,30 +33,24 @@ static void sweep(struct sampler *sampler, bool overrelax)
             lattice_apply(&sampler->lattice, &heatbath_kernel, &args);
 }
 
-static bool advance(struct sampler *sampler, int updates)
+static bool advance_to(struct sampler *sampler, int number)
 {
-    for (int i = 0; i < updates; i++, sampler->updates++) {
-        for (int k = 0; k <= sampler->chain->overrelax; k++)
+    const struct chain *chain = &sampler->chain;
+    for (; sampler->updates < number; sampler->updates++) {
+        for (int k = 0; k <= chain->overrelax; k++)
             sweep(sampler, k > 0);
         if (!lattice_wait(&sampler->lattice))
             return false;
-        progress_set((double)sampler->updates / total_updates(sampler->chain));
+        progress_set((double)(sampler->updates - chain->updates) / run_length(chain));
     }
     return true;
 }
 
 static bool write_sample(struct sampler *sampler, struct writer *writer)
 {
-    const struct chain *chain = sampler->chain;
+    const struct chain *chain = &sampler->chain;
     struct field field = field_of_matrices(chain->dims, chain->colors, true);
-    history_add(&field.history,
-                "--beta %s --lattice %s --colors %d --seed %" PRIu64
-                " --start %s --overrelax %d --thermalise %d",
-                exact_number(chain->beta).text, lattice_name(chain->dims).text, chain->colors,
-                chain->seed, choice_name(START_NAMES, chain->start).text, chain->overrelax,
-                sampler->updates);
-    field.history.has_number = true;
-    field.history.number = sampler->updates;
+    field.history = chain_history(chain, sampler->updates);
     const bool written = write_resident(&sampler->lattice, sampler->settings,
                                         sampler->lattice.fields[LINKS], &field, writer);
     field_free(&field);
@@ -92,7 +68,7 @@ static bool can_write_chain(const struct settings *settings, const struct chain 
     const struct field field = field_of_matrices(chain->dims, chain->colors, true);
     bool possible = writer_can_hold(&settings->write, &field);
     for (int i = 0; possible && settings->out_dir && i < chain->count; i++) {
-        char *path = own_path(settings, chain->thermalise + i * chain->separation);
+        char *path = own_path(settings, chain_number(chain, i));
         possible = output_may_replace(path, settings->write.replaces);
         free(path);
     }
@@ -109,37 +85,87 @@ static bool write_own_file(struct sampler *sampler)
     return written;
 }
 
-static bool start_chain(struct sampler *sampler)
+static bool open_lattice(struct sampler *sampler)
 {
-    const struct settings *settings = sampler->settings;
-    const struct chain *chain = sampler->chain;
+    enum { HEATBATH_STAGES = 4 }; /* what its sweep is worth; one of overrelaxation is one stage */
+    const struct resources *resources = &sampler->settings->resources;
+    const struct chain *chain = &sampler->chain;
     const struct lattice_plan plan = plan_for_links(chain->dims, chain->colors);
-    const double stages = total_updates(chain) * (chain->overrelax + 4.0);
-    if (!lattice_open(&sampler->lattice, &settings->resources, &plan,
-                      lattice_wants_gpu(&settings->resources, &plan, stages)))
+    const double stages = (double)run_length(chain) * (chain->overrelax + HEATBATH_STAGES);
+    return lattice_open(&sampler->lattice, resources, &plan,
+                        lattice_wants_gpu(resources, &plan, stages));
+}
+
+static bool start_anew(struct sampler *sampler)
+{
+    const struct chain *chain = &sampler->chain;
+    if (!chain_complete(&sampler->chain) || !open_lattice(sampler))
         return false;
-    detail("on %s: %d updates to thermalise and %d between configurations, each with %d of "
-           "overrelaxation",
-           sampler->lattice.device->name, chain->thermalise, chain->separation, chain->overrelax);
     const struct start_args start = {
         sampler->lattice.fields[LINKS], {chain->seed, 0, RANDOM_LINKS}, chain->start == START_HOT};
     lattice_apply(&sampler->lattice, &start_links_kernel, &start);
     return true;
 }
 
-bool heatbath_run(const struct settings *settings, const struct chain *chain)
+static bool start_from_field(struct sampler *sampler, const struct chain *request,
+                             struct field_input in)
 {
-    struct sampler sampler = {.settings = settings, .chain = chain};
+    struct chain *chain = &sampler->chain, next = *request;
+    memcpy(next.dims, chain->dims, sizeof next.dims); /* which the first field has settled */
+    next.colors = chain->colors;
+    history_free(&chain->earlier);
+    *chain = next;
+    bool open_boundary = false;
+    return chain_continue(chain, in.field) && chain_complete(chain) &&
+           (sampler->lattice.ops || open_lattice(sampler)) &&
+           read_links(&sampler->lattice, sampler->settings, sampler->lattice.fields[LINKS], in,
+                      &open_boundary) &&
+           (!open_boundary || fail("it has open boundaries, and the heatbath's are periodic"));
+}
+
+/* The chain goes on from the file's last field. */
+static bool start_from_file(struct sampler *sampler, const struct chain *request)
+{
+    struct reader reader;
+    enum next next =
+        reader_open(&reader, request->start_file, second_input_options(sampler->settings))
+            ? NEXT_FOUND
+            : NEXT_FAILED;
+    while (next == NEXT_FOUND) {
+        struct field field;
+        next = reader_next(&reader, &field);
+        if (next == NEXT_FOUND &&
+            !(start_from_field(sampler, request, field_input_of(&reader, &field)) &&
+              reader_finish(&reader, &field)) &&
+            !reader_fail(&reader))
+            next = NEXT_FAILED;
+        field_free(&field);
+    }
+    reader_close(&reader);
+    return next == NEXT_END;
+}
+
+bool heatbath_run(const struct settings *settings, const struct chain *request)
+{
+    struct sampler sampler = {.settings = settings, .chain = *request};
+    const struct chain *chain = &sampler.chain;
     struct writer stream = {0};
     bool running =
-        can_write_chain(settings, chain) &&
         (settings->out_dir || writer_open(&stream, settings->output, &settings->write)) &&
-        start_chain(&sampler);
+        (request->start_file ? start_from_file(&sampler, request) : start_anew(&sampler)) &&
+        can_write_chain(settings, chain);
+    if (running)
+        detail("on %s: %d updates to thermalise and %d between configurations, each with %d of "
+               "overrelaxation",
+               sampler.lattice.device->name, chain->thermalise, chain->separation,
+               chain->overrelax);
+    sampler.updates = chain->updates;
     progress_begin("updating");
     for (int i = 0; running && i < chain->count; i++)
-        running = advance(&sampler, i == 0 ? chain->thermalise : chain->separation) &&
+        running = advance_to(&sampler, chain_number(chain, i)) &&
                   (settings->out_dir ? write_own_file(&sampler) : write_sample(&sampler, &stream));
     progress_end();
     lattice_close(&sampler.lattice);
+    history_free(&sampler.chain.earlier);
     return writer_close(&stream, running);
 }
