@@ -15,7 +15,7 @@ struct order {
         struct {
             struct lattice_plan plan;
             bool on_gpu;
-            int threads, split[4];
+            int split[4];
             char instruction_set[16];
         } open;
         struct {
@@ -152,8 +152,6 @@ int distributed_serve(struct resources *resources)
             continue;
         const struct backend *same_cpu = cpu_backend(order.open.instruction_set);
         resources->cpu = same_cpu ? same_cpu : cpu_backend(NULL);
-        resources->threads = order.open.threads;
-        settle_threads(resources);
         lattice = (struct lattice){.resources = resources, .plan = order.open.plan};
     }
 }
@@ -166,9 +164,7 @@ void distributed_stop(int status)
 static bool open_distributed(struct lattice *lattice, bool on_gpu)
 {
     const struct resources *resources = lattice->resources;
-    struct order order = {OPEN,
-                          .open = {lattice->plan, on_gpu,
-                                   .threads = resources->threads_chosen ? resources->threads : 0}};
+    struct order order = {OPEN, .open = {lattice->plan, on_gpu}};
     memcpy(order.open.split, resources->split, sizeof order.open.split);
     snprintf(order.open.instruction_set, sizeof order.open.instruction_set, "%s",
              resources->cpu->name);

@@ -11,27 +11,24 @@ static const char *path_of(const struct move *move)
 {
     if (move->out)
         return writer_payload_path(move->out);
-    return move->in.reader ? reader_payload_path(move->in.reader) : NULL;
+    return reader_payload_path(move->in.reader);
 }
 
-/* A folder on one node's own disk, or a name such as /dev/stdin, is not the same everywhere. MPI-IO
- * would take what comes before a colon for a file system's name. */
+/* A folder on one node's own disk, or a name such as /dev/stdin, is not the same everywhere. */
 static bool everyone_reaches(const char *path, bool writes)
 {
     struct stat status = {0};
-    int reaches = *path && !strchr(path, ':') && stat(path, &status) == 0 &&
-                  access(path, writes ? W_OK : R_OK) == 0;
+    bool reaches = *path && stat(path, &status) == 0 && access(path, writes ? W_OK : R_OK) == 0;
     ino_t inode = status.st_ino;
     world_share(&inode, sizeof inode);
     reaches = reaches && inode == status.st_ino;
-    MPI_Allreduce(MPI_IN_PLACE, &reaches, 1, MPI_INT, MPI_LAND, MPI_COMM_WORLD);
-    return reaches;
+    return world_all(reaches);
 }
 
 bool payload_move(struct lattice *lattice, const struct split *split, struct move *move)
 {
     char path[PATH_MAX] = "";
-    /* In full, since ranks may start in other folders, and Open MPI fails on a one-letter name. */
+    /* In full, since ranks may start in other folders. */
     if (move && (!path_of(move) || !realpath(path_of(move), path)))
         path[0] = '\0';
     world_share(path, sizeof path);

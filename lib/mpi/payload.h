@@ -1,7 +1,8 @@
-/* Moves a payload between a stream and the ranks' boxes, in pieces: no rank holds all of it.
+/* Moves a payload between a stream and the ranks' local lattices, in chunks: no rank holds all of
+ * it.
  *
- * An ILDG or SciDAC file that every rank can reach goes through MPI-IO. Anything else streams
- * through rank 0.
+ * Of an ILDG or SciDAC file that all can reach, each rank reads or writes its own rows. Anything
+ * else streams through rank 0.
  */
 #ifndef LIB_MPI_PAYLOAD_H
 #define LIB_MPI_PAYLOAD_H

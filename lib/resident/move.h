@@ -30,7 +30,8 @@ void move_chunk(const struct lattice *lattice, const struct move *move, struct s
 MUST_CHECK bool read_links(struct lattice *lattice, const struct settings *settings,
                            struct lattice_field links, struct field_input in, bool *open_boundary);
 
-/* Writes any resident field in the precision of --to. The tool's step must be in its history. */
+/* Writes a resident field in the precision of --to: links, or any number of components that are not
+ * group elements. The tool's step must be in its history. */
 MUST_CHECK bool write_resident(struct lattice *lattice, const struct settings *settings,
                                struct lattice_field resident, struct field *field,
                                struct writer *out);
