@@ -7,7 +7,7 @@
 # make bench      time the tools (tests/bench/README.md)
 # make lint       check format and style; make format applies the format
 #
-# -j N            so many jobs at once (default: one for each CPU, up to 16)
+# -j N            so many jobs at once (default from Make 4.3 on: one for each CPU, up to 16)
 # V=1             print each command in full
 # NVCC=           build without CUDA
 # CUDA_ARCHS=...  compute capabilities to compile for; newer GPUs use the PTX of the first
@@ -21,8 +21,11 @@ VERSION := $(shell sed -n 's/.*QCD_TOOLS_VERSION "\(.*\)"/\1/p' lib/base/version
 CFLAGS ?= -O2 -g
 NVCCFLAGS ?= -O3
 CUDA_ARCHS ?= 80 90
+
+# Without the redirection, Make 4.2 looks for a program named `command`.
+on_path = $(shell command -v $(1) 2>/dev/null)
 ifeq ($(origin NVCC),undefined)
-NVCC := $(shell command -v nvcc)
+NVCC := $(call on_path,nvcc)
 endif
 
 # A -j on the command line prevails, as do the jobs of a make above this one.
@@ -40,7 +43,7 @@ ifeq ($(origin LIBDEFLATE),undefined)
 LIBDEFLATE := $(call links_with,libdeflate.h,-ldeflate)
 endif
 ifeq ($(origin LIME),undefined)
-LIME := $(patsubst %/bin/lime-config,%,$(shell command -v lime-config))
+LIME := $(patsubst %/bin/lime-config,%,$(call on_path,lime-config))
 endif
 LIME_CPPFLAGS := $(if $(LIME),-isystem $(LIME)/include)
 LIME_LIBS := $(if $(LIME),-L$(LIME)/lib -L$(LIME)/lib64 -llime)
@@ -95,7 +98,7 @@ $(BUILD)/flags: FORCE
 	$(call need,$(call links_with,stdio.h,-lm),A C compiler,gcc,gcc)
 	$(call need,$(call links_with,omp.h,-fopenmp),OpenMP,libomp-dev,libomp-devel)
 	$(call need,$(or $(LIBDEFLATE),$(call links_with,zlib.h,-lz)),zlib,zlib1g-dev,zlib-devel)
-	$(if $(WITH_MPI),$(call need,$(shell command -v $(MPICC)),MPI,libopenmpi-dev,openmpi-devel))
+	$(if $(WITH_MPI),$(call need,$(call on_path,$(MPICC)),MPI,libopenmpi-dev,openmpi-devel))
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(COMPILE_CUDA) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || \
 	    echo '$(COMPILE) $(COMPILE_CUDA) $(LDFLAGS) $(LIBS)' >$@
@@ -158,16 +161,16 @@ dist:
 	git archive --prefix=qcd-tools-$(VERSION)/ -o $(BUILD)/qcd-tools-$(VERSION).tar.gz HEAD
 
 demo: all
-	PATH=$(abspath $(BUILD))/bin:$$PATH; \
-	qcd-heatbath --beta 5.7 --lattice 8x8x8x16 --seed 1 --count 50 | \
+	PATH='$(abspath $(BUILD))/bin':$$PATH; \
+	qcd-heatbath --beta 5.5 --lattice 6x6x6x6 --seed 1 --count 100 --separation 3 | \
 	    qcd-wflow --until w0 --table - | qcd-scale --plot $(BUILD)/demo.svg
 
 TESTS ?= tests
 test-programs: all $(CHECKS) $(HELPERS)
 
 test: test-programs
-	$(call need,$(shell command -v bats),Bats,bats,bats)
-	$(call need,$(shell command -v jq),jq,jq,jq)
+	$(call need,$(call on_path,bats),Bats,bats,bats)
+	$(call need,$(call on_path,jq),jq,jq,jq)
 	QCD_BUILD=$(abspath $(BUILD)) MPICC=$(MPICC) MPIRUN=$(MPIRUN) bats $(BATSFLAGS) $(TESTS)
 
 SANITIZE := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all

@@ -33,14 +33,15 @@ as_user() {
     "${drop[@]}" env -i HOME="$home" PATH=/usr/bin:/bin bash -e -o pipefail -c "$1"
 }
 
-# The README's first block of commands installs, and its second is a pipeline.
+# The README's second block of commands installs, and its third is the demo.
 readme_block() {
     awk -v wanted="$1" '/^```/ { inside = !inside; block += inside; next } inside && block == wanted' "$ROOT/README.md"
 }
 
 installs_and_runs() {
-    as_user "cd qcd-tools*/ && export MAKEFLAGS=-sj$(nproc) LIBDEFLATE= CC=$1 && $(readme_block 1)
-        cd ~ && $(readme_block 2)" >report
+    as_user "cd qcd-tools*/ && export MAKEFLAGS=-s LIBDEFLATE= CC=$1 && $(readme_block 2)
+        cd ~ && { $(readme_block 3); } 2>warnings" >report
+    diff warnings /dev/null
     grep -q '^t0/' report
     .local/bin/qcd-info --version | grep -c -e 'CUDA: none' -e 'CRC-32: zlib' | grep -qx 2
     [[ -f .local/share/man/man7/qcd-tools.7 && -f .local/share/bash-completion/completions/qcd-wflow ]]
@@ -71,7 +72,7 @@ installs_and_runs() {
     need_program qemu-aarch64
     echo '#include <zlib.h>
         int main(void) { return !zlibVersion(); }' | aarch64-linux-gnu-gcc -x c - -lz || skip "no zlib for aarch64"
-    make -s -j"$(nproc)" -C "$ROOT" CC=aarch64-linux-gnu-gcc NVCC= BUILD="$home/arm" "$home/arm/bin/qcd-wflow"
+    make -s -C "$ROOT" CC=aarch64-linux-gnu-gcc NVCC= BUILD="$home/arm" "$home/arm/bin/qcd-wflow"
     gauge 4x3x5x6 >in
     flow=(--time 0.1 --step 0.05 --action zeuthen in)
     qemu-aarch64 arm/bin/qcd-wflow "${flow[@]}" >arm.ildg
@@ -114,6 +115,7 @@ installs_and_runs() {
 }
 
 @test "install: make runs a job on each CPU, unless it is told otherwise or cleans" {
+    [[ $(make --version) != 'GNU Make 4.'[012][!0-9]* ]] || skip "needs Make 4.3"
     # shellcheck disable=SC2016  # for make
     echo 'jobs: ; @echo $(filter -j%,$(MAKEFLAGS))' >jobs.mk
     jobs() { OMP_NUM_THREADS=3 make -s -C "$ROOT" -f Makefile -f "$home/jobs.mk" BUILD="$home/b" NVCC= jobs "$@" 2>&1; }
