@@ -9,9 +9,10 @@
 #define TIME_WEIGHT 7.5  /* 1 / t: modes that decay faster than that are gone, the rest count */
 
 #define SAFETY 0.95
-#define REJECTION 1.25   /* a step longer than this times the accurate one is taken again */
-#define FASTEST_FALL 0.8 /* of the rate in one step: it dips briefly when a field leaves a saddle \
-                          */
+#define REJECTION 1.25 /* a step longer than this times the accurate one is taken again */
+#define FASTEST_FALL                                                             \
+    0.8 /* of the rate in one step: it dips briefly when a field leaves a saddle \
+         */
 
 /* How much the errors of steps weigh later, from the share of the force's change that turns it
  * rather than shrinks it. At 0 one mode decays, and its relative error adds up. At 1 the field is

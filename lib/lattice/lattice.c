@@ -5,15 +5,16 @@
 
 #include <stdlib.h>
 
-/* Starting CUDA takes as long as a million site-stages of SU(3) in double take on each thread. */
+/* Starting CUDA takes as long as a million site-stages of SU(3) in double take on one thread. On
+ * lattices that small, n threads are about sqrt(n) times as fast. */
 bool lattice_wants_gpu(const struct resources *resources, const struct lattice_plan *plan,
                        double stages)
 {
     const double site_cost =
         pow(plan->colors / 3.0, 3) * (plan->arithmetic == ARITHMETIC_DOUBLE ? 1 : 0.5);
     const double work = stages * site_cost * lattice_sites(plan);
-    return resources->device == DEVICE_GPU ||
-           (resources->device == DEVICE_AUTO && work > 1e6 * resources->threads * resources->ranks);
+    const double start_up = 1e6 * sqrt(resources->threads) * resources->ranks;
+    return resources->device == DEVICE_GPU || (resources->device == DEVICE_AUTO && work > start_up);
 }
 
 static bool open_on(struct lattice *lattice, const struct resources *resources,

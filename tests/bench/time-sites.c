@@ -69,7 +69,8 @@ static bool time_outer(const struct settings *settings)
     outer.vectors = lattice.fields[0];
     outer.sum = lattice.fields[1];
     struct field vector = field_of_fermions(dims, 3, 1);
-    struct move noise = {settings, &vector, .op = noise_op((struct noise_args){.noise = NOISE_GAUSS}),
+    struct move noise = {settings, &vector,
+                         .op = noise_op((struct noise_args){.noise = NOISE_GAUSS}),
                          .resident = outer.vectors};
     for (; noise.first_component < OUTER_BATCH; noise.first_component++)
         if (!lattice_move(&lattice, &noise))
