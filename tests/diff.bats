@@ -23,7 +23,9 @@ changed() {
 @test "one changed real is found, with its place and its share of the norm, for any threads" {
     gauge 6x4x8x10 --width 0 -o unit
     # Site (5,1,2,7), direction 2, row 1, column 2, imaginary part. The squared norm is 12 V = 23040.
-    changed $(((5 + 6 * (1 + 4 * (2 + 8 * 7))) * 72 + 2 * 18 + 11)) -0.25 <unit | changed 3 0.125 >other
+    changed $(((5 + 6 * (1 + 4 * (2 + 8 * 7))) * 72 + 2 * 18 + 11)) -0.25 <unit | changed 3 0.125 >bare
+    refused 1 '^qcd-diff: bare: it has no checksum.*damaged' qcd-diff bare bare
+    convert ildg --ignore-checksum bare >other
     for threads in 1 3; do
         refused 1 'unit and other differ by more than 0, in 1 of 1 fields' qcd-diff --threads $threads unit other
         [[ $(<refused.out) == 'field 0: largest difference 0.25 at site (5,1,2,7), direction 2, row 1, column 2, imaginary part; relative difference in norm 0.00184' ]]
@@ -45,7 +47,8 @@ changed() {
 
 @test "a NaN fails whatever the tolerance, even in both" {
     gauge 6x4x8x10 -o links
-    changed 74 nan <links >bad
+    convert npy links >bad
+    printf '\xf8\x7f' | dd of=bad bs=1 seek=$((128 + 74 * 8 + 6)) conv=notrunc status=none
     refused 1 '^qcd-diff: bad: .*NaN.*site \(1,0,0,0\), direction 0, row 0, column 1, real' qcd-diff --tol 1e300 links bad
     refused 1 '^qcd-diff: bad: .*NaN' qcd-diff bad links
     refused 1 'NaN' qcd-diff bad bad

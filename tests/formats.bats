@@ -125,8 +125,8 @@ load files
 @test "random SU(2) links pass through su2hmc and back, unasked" {
     local seed
     for seed in {1..12}; do
-        qcd-gauss --seed "$seed" --field gauge --colors 2 --lattice 4x2x3x$seed >links
-        convert su2hmc links | qcd-diff --tol 1e-15 --lattice 4x2x3x$seed - links
+        qcd-gauss --seed "$seed" --field gauge --colors 2 --lattice "4x2x3x$seed" >links
+        convert su2hmc links | qcd-diff --tol 1e-15 --lattice "4x2x3x$seed" - links
     done
 }
 

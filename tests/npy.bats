@@ -69,6 +69,10 @@ header() {
 @test "only an array of links is an original" {
     gauge 2x2x2x2 --to half | convert npy -o links.npy
     refused 2 'holds an original' qcd-gauss --seed 1 --lattice 2x2x2x2 -o links.npy
+    for shape in 0,1,1,1 1,1,1,1; do
+        header "'<c8'" $shape,4,3,3 >cut.npy
+        refused 2 'holds an original' qcd-gauss --seed 1 --lattice 2x2x2x2 -o cut.npy
+    done
     qcd-reunit links.npy -o links.npy
     [[ $(fact format links.npy) == npy ]]
     for field in momentum wilson momentum; do

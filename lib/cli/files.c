@@ -187,10 +187,10 @@ struct originals {
 };
 
 /* An array has neither a history nor a label, so its first matrices must tell. */
-static bool may_hold_links(struct reader *reader, const struct field *field)
+static bool may_hold_links(struct reader *reader, const struct field *field, bool whole)
 {
-    if (!field_has_four_matrices(field))
-        return false;
+    if (!whole || !field_has_four_matrices(field))
+        return field_has_four_matrices(field);
     const struct storage unpacked = storage_of(field, SUM_NONE);
     struct chunk site = {.count = 1, .data = must(malloc(field_site_bytes(field)))};
     const bool may = !reader_claim(reader, &site) || !reader_load(reader, &site) ||
@@ -202,13 +202,12 @@ static bool may_hold_links(struct reader *reader, const struct field *field)
 static bool find_original(void *context, struct reader *reader, const struct field *field,
                           bool whole)
 {
-    (void)whole;
     struct originals *originals = context;
     const struct history *history = &field->history;
     const bool own =
         history->count > 0 && step_is_of(history->steps[history->count - 1], tool_name);
     originals->found = reader->format->read == &npy_reader
-                           ? may_hold_links(reader, field)
+                           ? may_hold_links(reader, field, whole)
                            : history_is_original(history) && !(own && originals->spares_own);
     return !originals->found;
 }

@@ -9,6 +9,8 @@
     "compressed with " program "; unpack it into a pipe, with " unpacker
 #define MILC_PROPAGATOR \
     "a propagator in MILC's old format, which is not read; have MILC save it as SciDAC"
+#define FERMILAB_FIELD \
+    "a field in MILC's old Fermilab format, which is not read; have MILC save it as SciDAC"
 
 static const struct {
     size_t offset;
@@ -32,9 +34,8 @@ static const struct {
     {0, MAGIC("\xa9\x5a\0\0"), MILC_PROPAGATOR},
     {0, MAGIC("\0\x03\x83\x39"), MILC_PROPAGATOR},
     {0, MAGIC("\x39\x83\x03\0"), MILC_PROPAGATOR},
-    /* Fermilab's variant, 0x71626434. */
-    {0, MAGIC("qbd4"), MILC_PROPAGATOR},
-    {0, MAGIC("4dbq"), MILC_PROPAGATOR},
+    {0, MAGIC("qbd4"), FERMILAB_FIELD},
+    {0, MAGIC("4dbq"), FERMILAB_FIELD},
 };
 
 const char *foreign_file_ahead(struct input *input)

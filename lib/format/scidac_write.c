@@ -35,7 +35,8 @@ static bool put_user_record(struct state *state, const struct field *field, cons
         const struct record *record = &field->records.list[i];
         if (strcmp(record->type, type) != 0 || record->length == 0)
             continue;
-        char *xml = record->data ? xml_of_free_text(record->data, (size_t)record->length) : NULL;
+        const bool fits = record->data && record->length < METADATA_LIMIT / 8; /* once escaped */
+        char *xml = fits ? xml_of_free_text(record->data, (size_t)record->length) : NULL;
         return xml ? put_text(state, type, flags, xml)
                    : record_write(&field->records, record, &state->lime, flags);
     }

@@ -155,6 +155,7 @@ static bool compare_pair(struct comparison *comparison)
                            .in = {field_input_of(&readers[0], a), field_input_of(&readers[1], b)},
                            .job.out.reals =
                                2 * a->reals + (int)(sizeof(struct difference) / sizeof(double)),
+                           .takes_any_matrices = true,
                            .work = compare_chunk,
                            .collect = collect_chunk,
                            .context = comparison};

@@ -48,9 +48,9 @@ static void add_description(struct facts *facts, const struct stream_field *curr
         facts_add_integer(facts, "crcCheckSum", reader->cksum);
 }
 
-static void add_statistics(struct facts *facts, const struct statistics *stats)
+static void add_statistics(struct facts *facts, const struct statistics *stats, bool links)
 {
-    if (stats->field->links) {
+    if (links) {
         facts_add_real(facts, "plaquette", statistics_plaquette(stats));
         facts_add_real(facts, "avePlaquette", statistics_physical_plaquette(stats));
         facts_add_real(facts, "link_trace", statistics_link_trace(stats));
@@ -59,7 +59,7 @@ static void add_statistics(struct facts *facts, const struct statistics *stats)
         facts_add_real(facts, "unitarity", stats->totals[STATS_UNITARITY]);
         facts_add_real(facts, "group_distance", stats->totals[STATS_DISTANCE]);
     }
-    if (stats->field->links && statistics_is_open(stats))
+    if (links && statistics_is_open(stats))
         facts_add_text(facts, "boundary", "open");
     facts_add_real(facts, "norm2", stats->totals[STATS_NORM]);
 }
@@ -121,7 +121,7 @@ static char *full_report(const struct info *info, const struct stream_field *cur
     struct facts facts = {.json = info->request->json};
     add_description(&facts, current);
     if (stats)
-        add_statistics(&facts, stats);
+        add_statistics(&facts, stats, current->field.links);
     add_provenance(&facts, current);
     if (!sound)
         facts_add_text(&facts, "error", last_failure().text);

@@ -111,7 +111,7 @@ static bool judges_links(const struct site_map *map, int input)
 {
     const struct reader *reader = map->in[input].reader;
     return reader && reader->may_lack_check && !reader->options.ignores_checksum &&
-           only_converts(map);
+           (only_converts(map) || map->takes_any_matrices);
 }
 
 static bool lacks_row(const struct site_map *map, int array)

@@ -42,7 +42,8 @@ struct site_map {
     /* The operation and its arguments; the site map fills in the rest for each chunk. Without
      * `out`, job.out.reals doubles per site are kept for `collect`. */
     struct site_job job;
-    bool copies; /* no job: the bytes of the first input go to `out`, if there is one */
+    bool copies;             /* no job: the bytes of the first input go to `out`, if there is one */
+    bool takes_any_matrices; /* the job does not judge links itself */
 
     /* Called, on any thread, instead of launching the job. `scratch` is device memory. */
     void (*work)(void *context, struct site_job *job, double *scratch);
