@@ -317,3 +317,23 @@ load files
         [[ $(cell table 0.3 cfg) == 12 ]]
     done
 }
+
+@test "NERSC: the means of links without their last row are checked to 1e-5, on any lattice" {
+    local form key value
+    for form in '11x3x2x5 --rows 2 --to single' '1x5x3x2 --rows 2' '35x7x5x1 --rows 2' '19x11x9x4 --colors 2 --rows 1'; do
+        # shellcheck disable=SC2086  # with its options
+        gauge $form --format nersc >file
+        for key in plaquette link_trace; do
+            value=$(json ".$key" file)
+            for offset in 9e-6 -9e-6 1.1e-5; do
+                replace_text file "^${key^^} .*" "${key^^} = $(jq -n "$value + $offset")" >stated
+                if [[ $offset == 1.1e-5 ]]; then
+                    refused 1 "wrong ${key/_/ }" qcd-reunit --threads 3 stated
+                else
+                    qcd-reunit --threads 3 stated >out
+                fi
+            done
+        done
+    done
+    replace_text <(open_links | convert nersc --rows 2) '^PLAQUETTE.*' 'PLAQUETTE = 1' | qcd-reunit >out
+}

@@ -4,17 +4,8 @@
 #ifndef KERNELS_OPS_STATISTICS_H
 #define KERNELS_OPS_STATISTICS_H
 
+#include "kernels/site/link_statistics.h"
 #include "kernels/site_job.h"
-
-enum link_stat {
-    STATS_NORM,
-    STATS_PLAQUETTES, /* Re tr, summed over the six planes */
-    STATS_TRACES,     /* Re tr, summed over the four links */
-    STATS_ZERO_LINKS,
-    STATS_DISTANCE,  /* this and the next are the largest of the four */
-    STATS_UNITARITY, /* the distance without the determinant */
-    STATS_VALUES,
-};
 
 /* Two time slices of doubles, on the device. The job counts its sites within the first. */
 struct link_stats_args {

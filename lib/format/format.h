@@ -85,6 +85,7 @@ struct reader {
     int64_t payload_offset; /* in the input */
     /* `measured` must then be filled in before `verify`, and no chunk may span two time slices. */
     bool needs_plaquette;
+    bool check_is_rough; /* single precision will do for that */
     struct measured measured;
     enum check check;
     bool may_lack_check; /* it holds links, which may be the only evidence of damage */

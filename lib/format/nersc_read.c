@@ -108,6 +108,7 @@ static bool parse_checks(struct reader *reader, const char *lines)
     raw->plaquette = mean_at(lines, "PLAQUETTE");
     raw->link_trace = mean_at(lines, "LINK_TRACE");
     reader->needs_plaquette = !isnan(raw->plaquette) || !isnan(raw->link_trace);
+    reader->check_is_rough = true;
     char *sum = nersc_value(lines, "CHECKSUM");
     reader->storage.sum_kind = sum ? SUM_NERSC : SUM_NONE;
     const bool valid = !sum || checksum_parse(sum, &raw->sum.a) ||
@@ -216,7 +217,7 @@ static bool verify(struct reader *reader, struct field *field)
     const bool sound = trace_agrees && (!periodic || agrees(raw->plaquette, measured->plaquette));
     if (!sound)
         reader->check = CHECK_BAD;
-    return sound || fail("wrong %s: the links give %.10g, but the header says %.10g; it is damaged",
+    return sound || fail("wrong %s: the links give %.7g, but the header says %.10g; it is damaged",
                          trace_agrees ? "plaquette" : "link trace",
                          trace_agrees ? measured->plaquette : measured->link_trace,
                          trace_agrees ? raw->plaquette : raw->link_trace);

@@ -102,8 +102,8 @@ static void forget_field(struct reader *reader)
     records_free(&reader->trailer);
     reader->check = CHECK_SKIPPED;
     reader->measured = (struct measured){0};
-    reader->needs_plaquette = reader->may_lack_check = reader->check_identifies =
-        reader->has_cksum = false;
+    reader->needs_plaquette = reader->check_is_rough = reader->may_lack_check =
+        reader->check_identifies = reader->has_cksum = false;
     reader->cksum = 0;
     reader->fields_read += reader->finished;
     reader->finished = false;

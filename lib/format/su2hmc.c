@@ -92,7 +92,7 @@ static bool read_header(struct reader *reader, struct field *field)
     raw->gather = gather;
     const int32_t word = raw->leading_word = stored_integer(reader->input.ahead, 0, true);
     reader->storage.little_endian = reader->storage.lacks_row = reader->may_lack_check = true;
-    reader->needs_plaquette = !reader->options.format;
+    reader->needs_plaquette = reader->check_is_rough = !reader->options.format;
     if (is_fortran(raw)) /* that program cannot read what we write */
         reader->rewritten_as = NULL;
     if (!is_fortran(raw) && (word < 1 || raw->sites % word != 0))

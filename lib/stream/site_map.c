@@ -279,13 +279,17 @@ static struct site_job side_job(const struct task *task, struct site_op op, int 
                              .out = {task->areas[AREA_VALUES], ENCODING_NATIVE, 4}};
 }
 
-static bool restore_row(const struct site_map *map, struct task *task, int input)
+static struct site_array stored_rows(const struct site_map *map, const struct task *task, int input)
 {
     const struct storage *storage = &map->in[input].reader->storage;
-    const struct site_array rows = {task->chunks[input].data, storage->encoding,
-                                    storage->reals - 8 * storage->colors};
-    struct site_job job =
-        side_job(task, complete_op((struct completion_args){0}), storage->colors, rows);
+    return (struct site_array){task->chunks[input].data, storage->encoding,
+                               storage->reals - 8 * storage->colors};
+}
+
+static bool restore_row(const struct site_map *map, struct task *task, int input)
+{
+    struct site_job job = side_job(task, complete_op((struct completion_args){0}),
+                                   map->in[input].field->colors, stored_rows(map, task, input));
     job.out = task->job.in[input];
     return run_on_any_links(map->device, &job);
 }
@@ -318,11 +322,15 @@ static bool find_off_group(const struct site_map *map, struct task *task, int in
 static bool measure(struct ring *ring, struct task *task, int array)
 {
     const struct chunk *chunk = &task->chunks[array];
-    return !ring->stats[array] ||
-           (await_retired(ring, 0, chunk->first - chunk->first % ring->slice_sites) &&
-            statistics_of_chunk(ring->stats[array],
-                                array == OUT ? task->job.out : task->job.in[array], chunk->first,
-                                chunk->count, task->areas[AREA_VALUES], task->totals[array]));
+    const struct statistics *stats = ring->stats[array];
+    if (!stats)
+        return true;
+    const struct site_array sites = array == OUT   ? task->job.out
+                                    : stats->rough ? stored_rows(ring->map, task, array)
+                                                   : task->job.in[array];
+    return await_retired(ring, 0, chunk->first - chunk->first % ring->slice_sites) &&
+           statistics_of_chunk(stats, sites, chunk->first, chunk->count, task->areas[AREA_VALUES],
+                               task->totals[array]);
 }
 
 static bool process_task(struct ring *ring, struct task *task)
@@ -417,6 +425,13 @@ static struct measured *wanted_measures(const struct site_map *map, int array)
     return reader && reader->needs_plaquette ? &reader->measured : NULL;
 }
 
+static bool is_measured_roughly(const struct site_map *map, int array)
+{
+    const bool for_output = wanted_measures(map, OUT) && measured_as(map, OUT) == array;
+    return !for_output && map->in[array].reader->check_is_rough && lacks_row(map, array) &&
+           map->in[array].field->colors <= 3 && !map->device->is_gpu;
+}
+
 static bool open_statistics(struct ring *ring)
 {
     const struct site_map *map = ring->map;
@@ -426,7 +441,8 @@ static bool open_statistics(struct ring *ring)
         if (!wanted_measures(map, wanting) || ring->stats[a])
             continue;
         ring->stats[a] = &ring->own_stats[a];
-        if (!statistics_open(ring->stats[a], a == OUT ? map->field : map->in[a].field, map->device))
+        if (!(is_measured_roughly(map, a) ? statistics_open_rough : statistics_open)(
+                ring->stats[a], a == OUT ? map->field : map->in[a].field, map->device))
             return false;
         ring->stats[a]->skips_distances = !map->out || !map->out->relabelled;
     }

@@ -1,6 +1,7 @@
 #include "lib/stream/statistics.h"
 
 #include "kernels/ops/convert.h"
+#include "kernels/ops/rough_statistics.h"
 #include "lib/stream/any_colors.h"
 
 #include <math.h>
@@ -17,6 +18,14 @@ static enum memory slice_memory(const struct statistics *stats)
     return on_host(stats) ? MEMORY_SHARED : MEMORY_DEVICE;
 }
 
+static bool hold_slices(struct statistics *stats, size_t slice_bytes)
+{
+    const size_t bytes = 3 * slice_bytes;
+    if (stats->slice_sites <= INT32_MAX && device_may_hold(stats->device, (double)bytes))
+        stats->slices = stats->device->allocate(slice_memory(stats), bytes);
+    return stats->slices || fail_memory(stats->device, "the plaquette", (double)bytes);
+}
+
 bool statistics_open(struct statistics *stats, const struct field *field,
                      const struct backend *device)
 {
@@ -24,10 +33,22 @@ bool statistics_open(struct statistics *stats, const struct field *field,
     if (!field_has_four_matrices(field))
         return true;
     stats->slice_sites = field->sites / field->dims[3];
-    const size_t bytes = 3 * (size_t)stats->slice_sites * SITE_BYTES(ENCODING_NATIVE, field->reals);
-    if (stats->slice_sites <= INT32_MAX && device_may_hold(device, (double)bytes))
-        stats->slices = device->allocate(slice_memory(stats), bytes);
-    return stats->slices || fail_memory(device, "the plaquette", (double)bytes);
+    return hold_slices(stats,
+                       (size_t)stats->slice_sites * SITE_BYTES(ENCODING_NATIVE, field->reals));
+}
+
+bool statistics_open_rough(struct statistics *stats, const struct field *field,
+                           const struct backend *device)
+{
+    *stats = (struct statistics){device, field, field->sites / field->dims[3], .rough = true};
+    return hold_slices(stats, rough_slice_floats(field->dims, field->colors) * sizeof(float));
+}
+
+static float *rough_slice_at(const struct statistics *stats, int64_t t)
+{
+    const struct field *field = stats->field;
+    return (float *)stats->slices + (size_t)slice_place(t % field->dims[3], 2) *
+                                        rough_slice_floats(field->dims, field->colors);
 }
 
 static double *slice_at(const struct statistics *stats, int64_t t)
@@ -97,6 +118,14 @@ bool statistics_of_chunk(const struct statistics *stats, struct site_array sites
     const int64_t t = first / stats->slice_sites;
     job.colors = field->colors;
     job.first = first % stats->slice_sites;
+    if (stats->rough) {
+        job.op = rough_stats_op((struct rough_stats_args){
+            t > 0 ? rough_slice_at(stats, t - 1) : NULL, rough_slice_at(stats, t)});
+        job.in[0].data = t < field->dims[3] ? sites.data : NULL;
+        job.out.data = totals;
+        find_kernel(stats->device, job.op.name, job.colors, ARITHMETIC_SINGLE)->launch_sites(&job);
+        return true;
+    }
     if (t < field->dims[3]) {
         job.op = convert_op();
         job.out = (struct site_array){slice_at(stats, t) + job.first * field->reals,
@@ -171,7 +200,7 @@ static bool measure_edges(const struct statistics *stats, struct statistics *edg
 bool statistics_measured(struct statistics *stats, struct measured *measured)
 {
     struct statistics edges = {.field = stats->field};
-    if (statistics_is_open(stats) && !measure_edges(stats, &edges))
+    if (statistics_is_open(stats) && !stats->rough && !measure_edges(stats, &edges))
         return false;
     *measured = (struct measured){statistics_is_open(stats), statistics_shows_links(stats),
                                   statistics_plaquette(stats), statistics_link_trace(stats),

@@ -13,6 +13,7 @@ struct statistics {
     const struct field *field;
     int64_t slice_sites;  /* 0 if only the norm is taken */
     bool skips_distances; /* may be set after opening, if nobody asks whether they are links */
+    bool rough;
     double *slices;
     double totals[STATS_VALUES];
     double excess[STATS_VALUES]; /* that rounding has put into the sums */
@@ -20,6 +21,11 @@ struct statistics {
 
 MUST_CHECK bool statistics_open(struct statistics *stats, const struct field *field,
                                 const struct backend *device);
+
+/* For a field whose stored check needs only 1e-7, and whose chunks come as its stored rows. This
+ * is for the CPU and two or three colours, and gives only the plaquette, the trace and `open`. */
+MUST_CHECK bool statistics_open_rough(struct statistics *stats, const struct field *field,
+                                      const struct backend *device);
 
 /* Takes in `count` sites of one time slice, and gives the totals of the same sites one slice
  * earlier, which must have been taken in. After the last slice comes one more, without data.
