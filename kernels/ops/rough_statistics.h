@@ -19,7 +19,7 @@ struct rough_stats_args {
 SITE_OP(rough_stats, rough_stats_args);
 
 /* Each line in x ends with its first site again, and a vector may reach past the last line. */
-static inline size_t rough_slice_floats(const int dims[4], int colors)
+static inline __attribute__((unused)) size_t rough_slice_floats(const int dims[4], int colors)
 {
     const size_t lines = (size_t)dims[1] * (size_t)dims[2] * (size_t)(8 * colors * (colors - 1));
     return lines * (size_t)(dims[0] + 1) + 16;

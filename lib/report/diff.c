@@ -38,21 +38,20 @@ static void add_difference(struct difference *total, const struct difference *pa
             total->not_finite_at[i] = part->not_finite_at[i];
 }
 
-/* The sums come first, in a loop that vectorises. They show whether there is anything to locate. */
 static struct difference difference_of(const double *a, const double *b, int64_t first, int count)
 {
-    double norm2 = 0, difference2 = 0, largest = 0;
-#pragma omp simd simdlen(4) reduction(+ : norm2, difference2) reduction(max : largest)
+    double norm2 = 0, difference2 = 0;
+#pragma omp simd reduction(+ : norm2, difference2)
     for (int k = 0; k < count; k++) {
-        const double size = fabs(a[k] - b[k]);
         norm2 += a[k] * a[k];
-        difference2 += size * size;
-        largest = size > largest ? size : largest;
+        difference2 += (a[k] - b[k]) * (a[k] - b[k]);
     }
-    struct difference found = {largest, norm2, difference2, 0, {-1, -1}};
-    for (int k = 0; largest > 0 && k < count && fabs(a[k] - b[k]) != largest; k++)
-        found.largest_at++;
-    found.largest_at += first;
+    struct difference found = {0, norm2, difference2, first, {-1, -1}};
+    for (int k = 0; a != b && k < count; k++)
+        if (__builtin_expect(fabs(a[k] - b[k]) > found.largest, 0)) {
+            found.largest = fabs(a[k] - b[k]);
+            found.largest_at = first + k;
+        }
     for (int k = count; !isfinite(difference2) && k-- > 0;) {
         found.not_finite_at[0] = isfinite(a[k]) ? found.not_finite_at[0] : first + k;
         found.not_finite_at[1] = isfinite(b[k]) ? found.not_finite_at[1] : first + k;

@@ -281,9 +281,9 @@ static struct site_job side_job(const struct task *task, struct site_op op, int 
 
 static struct site_array stored_rows(const struct site_map *map, const struct task *task, int input)
 {
-    const struct storage *storage = &map->in[input].reader->storage;
-    return (struct site_array){task->chunks[input].data, storage->encoding,
-                               storage->reals - 8 * storage->colors};
+    const struct field_input *in = &map->in[input];
+    return (struct site_array){task->chunks[input].data, in->stored_encoding,
+                               in->reals - 8 * in->field->colors};
 }
 
 static bool restore_row(const struct site_map *map, struct task *task, int input)

@@ -20,14 +20,16 @@ struct field_input {
     struct field *field;
     enum encoding encoding;
     int reals;
+    enum encoding stored_encoding;
 };
 
 static inline struct field_input field_input_of(struct reader *reader, struct field *field)
 {
     /* Completed links come as doubles, so that the new row is not rounded. */
     const struct storage *storage = &reader->storage;
-    return (struct field_input){
-        reader, field, storage->lacks_row ? ENCODING_DOUBLE : storage->encoding, field->reals};
+    return (struct field_input){reader, field,
+                                storage->lacks_row ? ENCODING_DOUBLE : storage->encoding,
+                                field->reals, storage->encoding};
 }
 
 struct site_map {
