@@ -161,6 +161,16 @@ static inline void share_out(const struct stencil_job *job, enum tile_kind kind,
     }                                                                          \
     LAUNCH_TILES(name, TILES)
 
+#define SPARSE_STENCIL(name, chosen, function)                                                  \
+    INLINE void name##_if_chosen(const name##_arguments *args, site x, int part, real *results) \
+    {                                                                                           \
+        (void)part, (void)results;                                                              \
+        const mask lanes = chosen(args, x);                                                     \
+        if (any_lane(lanes))                                                                    \
+            function(args, x, lanes);                                                           \
+    }                                                                                           \
+    STENCIL(name, name##_if_chosen, 1)
+
 #define COLUMN_STENCIL(name, force, finish)                                                     \
     INLINE algebra name##_force(const void *args, site x, int mu, plaquettes at, real *results) \
     {                                                                                           \

@@ -48,6 +48,39 @@ static __global__ void __launch_bounds__(TILE_SITES *parts, RESIDENT_THREADS / T
             results, partials_of(partials, &layout.lists[TILES], tile, 0, count));
 }
 
+enum { SPARSE_WARPS = 4, SPARSE_TILES = 2 };
+
+/* A warp takes two tiles and hands their chosen sites to its threads in turn, so that a
+ * checkerboard keeps them all busy. */
+template <class Args, mask chosen(const Args *, site), void function(const Args *, site, mask)>
+static __global__ void __launch_bounds__(WARP *SPARSE_WARPS, RESIDENT_THREADS / WARP / SPARSE_WARPS)
+    sparse_kernel(const __grid_constant__ struct layout layout, const __grid_constant__ Args args,
+                  int first_tile, int tile_count)
+{
+    static_assert((int)TILE_SITES == (int)WARP, "a thread for each site of a tile");
+    __shared__ uint8_t places[SPARSE_WARPS][SPARSE_TILES * WARP];
+    const int thread = (int)threadIdx.x, warp = (int)threadIdx.y;
+    const int first = ((int)blockIdx.x * SPARSE_WARPS + warp) * SPARSE_TILES;
+    const struct tile *tiles = layout.lists[TILES].tiles + first_tile + first;
+    site x;
+    int count = 0;
+    FOR_UNROLLED (k, SPARSE_TILES) {
+        const bool wanted = first + k < tile_count && site_in_tile(&layout, tiles[k], thread, &x) &&
+                            chosen(&args, x);
+        const unsigned votes = __ballot_sync(~0U, wanted);
+        if (wanted)
+            places[warp][count + __popc(votes & ((1U << thread) - 1))] =
+                (uint8_t)(k * WARP + thread);
+        count += __popc(votes);
+    }
+    __syncwarp();
+    KEEP_LOOP
+    for (int i = thread; i < count; i += WARP) {
+        site_in_tile(&layout, tiles[places[warp][i] / WARP], places[warp][i] % WARP, &x);
+        function(&args, x, true);
+    }
+}
+
 /* A barrier in two halves, so that a warp has work between them. Each direction's threads wait at
  * a hardware barrier of their own, at which the others only arrive. The two sets take turns. */
 INLINE int barrier_of(int mu, int set)
@@ -180,6 +213,16 @@ static void launch_columns(const struct stencil_job *job)
                 tile_kernel<name##_arguments, function, parts, name##_sums, name##_results>, \
             job, dim3(TILE_SITES, parts), 0);                                                \
     }                                                                                        \
+    REGISTER_KERNEL(name, NC, NULL, name##_launch, TILES)
+
+#define SPARSE_STENCIL(name, chosen, function)                                                  \
+    static void name##_launch(const struct stencil_job *job)                                    \
+    {                                                                                           \
+        const void *arguments[] = {job->layout, job->args, &job->first_tile, &job->tile_count}; \
+        cuda_launch((const void *)sparse_kernel<name##_arguments, chosen, function>,            \
+                    divide_up(job->tile_count, SPARSE_WARPS *SPARSE_TILES),                     \
+                    dim3(WARP, SPARSE_WARPS), 0, arguments);                                    \
+    }                                                                                           \
     REGISTER_KERNEL(name, NC, NULL, name##_launch, TILES)
 
 #define COLUMN_STENCIL(name, force, finish)                                                \

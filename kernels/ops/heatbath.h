@@ -73,7 +73,7 @@ RARELY_CALLED quaternion draw_weighted(const struct heatbath_args *args, word nu
     return result;
 }
 
-INLINE mask in_set(site x, const struct heatbath_args *args)
+INLINE mask in_set(const struct heatbath_args *args, site x)
 {
     real found = splat(0);
     FOR_LANES (l) {
@@ -88,12 +88,8 @@ INLINE mask in_set(site x, const struct heatbath_args *args)
     return busy_lanes(x) & (found != splat(0));
 }
 
-INLINE void heatbath_link(const struct heatbath_args *args, site x, int part, real *results)
+INLINE void heatbath_link(const struct heatbath_args *args, site x, mask active)
 {
-    (void)part, (void)results;
-    const mask active = in_set(x, args);
-    if (!any_lane(active))
-        return;
     const paths links = paths_of(args->links, 1);
     const matrix staples = staple_sum(x, args->mu, links, links, 1);
     const matrix before = link_at(args->links, x, args->mu);
@@ -129,7 +125,7 @@ INLINE void start_link(const struct start_args *args, site x, int mu, real *resu
                          : plus_identity(zero_matrix(), 1));
 }
 
-STENCIL(heatbath, heatbath_link, 1);
+SPARSE_STENCIL(heatbath, in_set, heatbath_link);
 STENCIL(start_links, start_link, 4);
 
 #endif
