@@ -101,7 +101,8 @@ size_t layout_site_bytes(const struct layout *layout, enum element element, int 
 {
     const struct tiling *tiling = &layout->tiling;
     const int words = divide_up(element_reals(element, tiling->colors), tiling->word_reals);
-    return (size_t)(components * words * tiling->word_reals * tiling->real_bytes);
+    return (size_t)components * (size_t)words * (size_t)tiling->word_reals *
+           (size_t)tiling->real_bytes;
 }
 
 size_t layout_table_bytes(const struct layout *layout)

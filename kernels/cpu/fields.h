@@ -5,8 +5,6 @@
 #include "kernels/group/matrix.h"
 #include "kernels/stencil/site.h"
 
-#include <string.h>
-
 typedef const struct lane_hop *hop;
 
 INLINE hop stay(void)
@@ -65,9 +63,10 @@ RARELY_CALLED void collect_lanes(real *to, int count, const real *own, int site_
 {
     const mask from = source_lanes(first, second);
     const mask steps = per_lane(first->index) + per_lane(second->index);
-    mask missing = ~(mask){0};
-    memset(to, 0, (size_t)count * sizeof *to);
-    for (int l = 0; any_lane(missing); l++) {
+    for (int k = 0; k < count; k++)
+        to[k] = shuffled(own[(ptrdiff_t)steps[0] * site_reals + k], from);
+    mask missing = steps != steps[0];
+    for (int l = 1; any_lane(missing); l++) {
         if (!missing[l])
             continue;
         const mask taken = steps == steps[l];

@@ -6,6 +6,8 @@
 #include "kernels/stencil/plaquette_cache.h"
 #include "kernels/transfer.h"
 
+#include <string.h>
+
 /* The results of one slice of a tile, lane by lane. */
 typedef struct {
     int sums, count;
