@@ -54,6 +54,13 @@ example() {
     bash -o pipefail "${@:3}" -c "$(blocks "$ROOT/man/$1" | grep -z "$2" | tr -d '\0')"
 }
 
+# At beta = 5.7, V(2) - V(1) is the string tension, 0.16, plus about half of pi / 12.
+@test "manual: the static potential rises as it should" {
+    lay_out_files
+    example qcd-tools.7 loops.tsv -e >potential
+    near "$(awk 'NR == 1 { first = $2 } NR == 2 { print $2 - first }' potential)" 0.29 0.05
+}
+
 @test "manual: the NumPy examples draw the density and move the time links" {
     python3 -c 'import numpy, matplotlib' 2>/dev/null || skip "python3 lacks NumPy or matplotlib"
     lay_out_files
