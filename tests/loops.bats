@@ -45,6 +45,19 @@ DENSITIES=('qcd-density --of energy' 'qcd-density --of charge --improved')
     open_field 2x2x2x8 | qcd-loops | grep 'direction=t boundary=open margin=2'
 }
 
+@test "loops: the field line states the flow that the input has had" {
+    gauge 2x2x2x2 >in
+    mark() { "$@" | sed -n 's/^# field .* flow=\([^ ]*\).*/\1/p'; }
+    qcd-wflow --time 0.25 in | qcd-wflow --time 0.5 >flowed
+    for tool in qcd-loops 'qcd-smear --method ape --table -' 'qcd-gaugefix --gauge landau --table -' \
+        'qcd-wflow --time 0 --restart --table -'; do
+        # shellcheck disable=SC2086  # they are separate words
+        [[ $(mark $tool flowed) == time:0.75/action:wilson/c1:0/anisotropy:1 && -z $(mark $tool in) ]]
+    done
+    [[ $(qcd-wflow --time 0.1 --action iwasaki in | mark qcd-loops) == time:0.1/action:iwasaki/c1:-0.331/anisotropy:1 ]]
+    [[ -z $(qcd-smear --method ape flowed | mark qcd-loops) ]]
+}
+
 @test "loops: a loop that does not fit, wrong usage and other fields are refused" {
     gauge 4x3x5x6 >in
     refused 1 'a loop of 4 links along y is longer than the lattice 4x3x5x6' qcd-loops --wilson 4,2 in -o out
@@ -74,6 +87,9 @@ DENSITIES=('qcd-density --of energy' 'qcd-density --of charge --improved')
     near "$(cell single.tsv 0.2 P_re)" "$re" 1e-5
     open_field 2x2x2x4 | qcd-wflow --time 0 --polyakov --table - >open.tsv
     [[ $(cell open.tsv 0 P_re) == nan ]]
+    refused 2 'columns to --table' qcd-wflow --time 0.1 --polyakov in
+    refused 2 'columns to --table' qcd-wflow --time 0.1 --polyakov --slices - in
+    refused 0 '^$' qcd-wflow --time 0.1 --improved in
 }
 
 @test "density: is the clover's on every site, and sums to the flow's E and Q" { check-loops density; }

@@ -80,6 +80,12 @@ METHODS=(stout 'ape --dirs xyz' 'hyp --links t' 'hyp --projection max-trace' hex
     refused 0 '^$' qcd-smear --method stout --rho 1 in
 }
 
+@test "smear: a negative plaquette of its own making is not taken for staggered phases" {
+    gauge 4x4x4x4 --colors 2 --seed 1 --width 0.2 | qcd-smear -q --method ape --alpha 1 --steps 8 >out
+    qcd-gaugefix --gauge random --seed 1 out | qcd-loops | last_row | awk '{ exit !($1 < -0.1) }'
+    qcd-wflow --time 0.1 out >flowed
+}
+
 @test "smear: clears the flow time, and later tables tell smearings apart" {
     gauge 4x4x4x4 >in
     mark() { qcd-wflow --time 0.1 --table - | tee flow.tsv | sed -n 's/^# field .* smearing=\([^ ]*\).*/\1/p'; }

@@ -166,6 +166,7 @@ known_everywhere() {
         for (d = 0; d < link % 4; d++) if (int(site / 4 ^ d) % 2) sign = -sign
         printf "%.17g\n", sign * $1 }' | field-kit ildg 4x4x4x4 2 >phased
     refused 1 'plaquette is -0.*staggered phases' qcd-wflow --time 1 phased
+    refused 1 'plaquette is -0.*staggered phases' qcd-wflow --time 1 --precision single phased
     refused 1 'staggered phases' qcd-smear --method ape phased
     refused 1 'staggered phases' qcd-loops phased
     refused 1 'staggered phases' qcd-gaugefix --gauge landau phased

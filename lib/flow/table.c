@@ -18,11 +18,11 @@ bool tables_open(struct tables *tables, const char *const paths[TABLES], bool im
            table_open(&tables->slices, paths[TABLE_SLICES], improved ? SLICES "\tQ_imp" : SLICES);
 }
 
-bool tables_begin_field(struct tables *tables, const struct stream_field *current,
+bool tables_begin_field(struct tables *tables, const struct gauge_field *gauge, int margin,
                         const char *parameters)
 {
-    return table_begin_field(&tables->means, current, parameters) &&
-           table_begin_field(&tables->slices, current, parameters);
+    return table_begin_gauge_field(&tables->means, gauge, margin, "%s", parameters) &&
+           table_begin_gauge_field(&tables->slices, gauge, margin, "%s", parameters);
 }
 
 bool tables_put_row(struct tables *tables, const struct sample *sample, double slope)

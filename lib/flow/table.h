@@ -3,7 +3,7 @@
 #define LIB_FLOW_TABLE_H
 
 #include "lib/flow/series.h"
-#include "lib/stream/table.h"
+#include "lib/measure/conditions.h"
 
 enum { TABLE_MEANS, TABLE_SLICES, TABLES };
 
@@ -21,8 +21,8 @@ static inline bool tables_wanted(const struct tables *tables)
     return tables->means.output || tables->slices.output;
 }
 
-MUST_CHECK bool tables_begin_field(struct tables *tables, const struct stream_field *current,
-                                   const char *parameters);
+MUST_CHECK bool tables_begin_field(struct tables *tables, const struct gauge_field *gauge,
+                                   int margin, const char *parameters);
 MUST_CHECK bool tables_put_row(struct tables *tables, const struct sample *sample, double slope);
 MUST_CHECK bool tables_put_slices(struct tables *tables, double time,
                                   const struct slice_sums *slices, int count);

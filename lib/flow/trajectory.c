@@ -1,7 +1,7 @@
 #include "lib/flow/trajectory.h"
 
 #include "lib/base/progress.h"
-#include "lib/measure/conditions.h"
+#include "lib/measure/bulk.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -131,12 +131,8 @@ bool trajectory_open(struct trajectory *trajectory, const struct course *course,
         .series.offset = 4 / action_fastest_rate(&flow->state),
         .adaptive = {.tolerance = course->tolerance, .start = start},
         .slices = must(calloc((size_t)lattice->plan.dims[3], sizeof(struct slice_sums)))};
-    const bool measures = tables_wanted(trajectory->tables) || course->until != UNTIL_TIME ||
-                          lattice->plan.colors == 2;
-    return check_boundary(trajectory) &&
-           (!measures ||
-            (take_sample(trajectory, true) &&
-             check_phases(&lattice->plan, trajectory->series.samples[0].values.plaquette)));
+    const bool measures = tables_wanted(trajectory->tables) || course->until != UNTIL_TIME;
+    return check_boundary(trajectory) && (!measures || take_sample(trajectory, true));
 }
 
 static double next_row_time(const struct trajectory *trajectory)

@@ -1,7 +1,6 @@
 #include "lib/flow/wflow.h"
 
 #include "lib/base/progress.h"
-#include "lib/measure/conditions.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -53,10 +52,7 @@ static bool begin_tables(struct wflow *wflow, const struct gauge_field *gauge,
                          const struct trajectory *trajectory)
 {
     char *parameters = parameters_of(wflow, &trajectory->flow->state, false);
-    char *conditions = measuring_conditions(gauge, trajectory->margin);
-    append(&parameters, " %s", conditions);
-    free(conditions);
-    const bool begun = tables_begin_field(&wflow->tables, gauge->stream, parameters);
+    const bool begun = tables_begin_field(&wflow->tables, gauge, trajectory->margin, parameters);
     free(parameters);
     return begun;
 }

@@ -47,6 +47,14 @@ bool step_is_of(const char *step, const char *tool)
     return strncmp(step, tool, strlen(tool)) == 0 && step[strlen(tool)] == ' ';
 }
 
+int history_through(const struct history *history, const char *tool)
+{
+    int count = history->count;
+    while (count > 0 && !step_is_of(history->steps[count - 1], tool))
+        count--;
+    return count;
+}
+
 bool history_is_original(const struct history *history)
 {
     for (int i = 0; i < history->count; i++)

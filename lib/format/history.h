@@ -36,6 +36,9 @@ void history_extend(struct history *history, const char *format, ...) PRINTF_LIK
 
 bool step_is_of(const char *step, const char *tool);
 
+/* The number of steps up to and including the tool's last: 0 if it has none. */
+int history_through(const struct history *history, const char *tool);
+
 /* Whether none of our tools has computed the field: they have at most generated and converted it.
  */
 bool history_is_original(const struct history *history);

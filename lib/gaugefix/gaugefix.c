@@ -4,11 +4,9 @@
 #include "lib/base/progress.h"
 #include "lib/gaugefix/maximise.h"
 #include "lib/measure/conditions.h"
-#include "lib/stream/table.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
 struct gaugefix {
     const struct gaugefix_request *request;
@@ -41,17 +39,6 @@ static bool observe(void *context, const struct maximisation *maximisation)
     return table_put_row(&gaugefix->table, row, sizeof row / sizeof *row);
 }
 
-static bool begin_table(struct gaugefix *gaugefix, const struct gauge_field *gauge)
-{
-    const struct gaugefix_request *request = gaugefix->request;
-    char *conditions = measuring_conditions(gauge, 0);
-    char *words = formatted("gauge=%s tol=%s %s", choice_name(GAUGE_NAMES, request->gauge).text,
-                            exact_number(request->tolerance).text, conditions);
-    const bool begun = table_begin_field(&gaugefix->table, gauge->stream, words);
-    free(words), free(conditions);
-    return begun;
-}
-
 static bool find_transform(struct gaugefix *gaugefix, const struct gauge_field *gauge)
 {
     const struct gaugefix_request *request = gaugefix->request;
@@ -66,7 +53,10 @@ static bool find_transform(struct gaugefix *gaugefix, const struct gauge_field *
     const double start = seconds_now();
     gaugefix->done = 0;
     progress_begin("fixing the gauge");
-    const bool found = begin_table(gaugefix, gauge) && maximise(&maximisation, gauge);
+    const bool found = table_begin_gauge_field(&gaugefix->table, gauge, 0, "gauge=%s tol=%s",
+                                               choice_name(GAUGE_NAMES, request->gauge).text,
+                                               exact_number(request->tolerance).text) &&
+                       maximise(&maximisation, gauge);
     progress_end();
     if (found)
         detail("%s: F = %.12f and theta = %.3g on %s, after %d iterations and %.3f s",
@@ -120,7 +110,7 @@ static bool fix_field(void *context, struct gauge_field *gauge)
         {request->seed, (uint32_t)gauge->stream->place, RANDOM_TRANSFORM},
         request->gauge == GAUGE_RANDOM};
     lattice_apply(gauge->lattice, &start_transform_kernel, &start);
-    if (!start.random && !(check_phases_of(gauge) && find_transform(gaugefix, gauge)))
+    if (!start.random && !find_transform(gaugefix, gauge))
         return false;
     lattice_apply(gauge->lattice, &transform_links_kernel,
                   &(struct transform_links_args){gauge->fields[LINKS], start.transform});

@@ -3,7 +3,6 @@
 #include "kernels/ops/density.h"
 #include "kernels/ops/link_pairs.h"
 #include "lib/flow/observables.h"
-#include "lib/measure/conditions.h"
 
 enum { DENSITY = LINKS + 1, PAIRS };
 
@@ -50,8 +49,6 @@ static bool make_density(void *context, struct gauge_field *gauge)
         .energy_weight = request->of == DENSITY_ENERGY,
         .charge_weight = request->of == DENSITY_CHARGE ? CHARGE_FACTOR : 0,
         .margin = gauge->open_boundary ? gauge->lattice->plan.reach : 0};
-    if (!check_phases_of(gauge))
-        return false;
     if (request->improved)
         lattice_apply(gauge->lattice, &link_pairs_kernel,
                       &(struct link_pairs_args){args.links, args.pairs});

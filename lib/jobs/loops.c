@@ -2,7 +2,6 @@
 
 #include "lib/base/progress.h"
 #include "lib/measure/conditions.h"
-#include "lib/stream/table.h"
 
 #include <stdlib.h>
 
@@ -52,15 +51,6 @@ static bool put_rectangles(struct loops *loops, const struct bulk *bulk,
     return written;
 }
 
-static bool begin_table(struct loops *loops, const struct gauge_field *gauge, int margin)
-{
-    char *conditions = measuring_conditions(gauge, margin);
-    char *words = formatted("direction=%c %s", "xyzt"[loops->request->sizes.mu], conditions);
-    const bool begun = table_begin_field(&loops->table, gauge->stream, words);
-    free(words), free(conditions);
-    return begun;
-}
-
 static bool measure_field(void *context, struct gauge_field *gauge)
 {
     struct loops *loops = context;
@@ -72,7 +62,8 @@ static bool measure_field(void *context, struct gauge_field *gauge)
         return false;
     const double start = seconds_now();
     const bool measured =
-        check_phases_of(gauge) && begin_table(loops, gauge, bulk.margin) &&
+        table_begin_gauge_field(&loops->table, gauge, bulk.margin, "direction=%c",
+                                "xyzt"[request->sizes.mu]) &&
         (request->sizes.width > 0 ? put_rectangles(loops, &bulk, gauge)
                                   : put_summary(loops, &bulk, gauge->fields[SPARE]));
     if (measured)

@@ -3,7 +3,6 @@
 #include "lib/base/progress.h"
 #include "lib/measure/conditions.h"
 #include "lib/measure/loops.h"
-#include "lib/stream/table.h"
 
 #include <stdlib.h>
 
@@ -48,16 +47,6 @@ static char *parameters_of(const struct smear_request *request, bool options)
     return text;
 }
 
-static bool begin_table(struct smear *smear, const struct gauge_field *gauge)
-{
-    char *words = parameters_of(smear->request, false);
-    char *conditions = measuring_conditions(gauge, 0);
-    append(&words, " %s", conditions);
-    const bool begun = table_begin_field(&smear->table, gauge->stream, words);
-    free(words), free(conditions);
-    return begun;
-}
-
 /* Without a table, only the plaquettes before and after the last of several steps are needed. */
 static bool observe(struct smear *smear, const struct gauge_field *gauge, int step,
                     double *plaquette)
@@ -99,7 +88,10 @@ static bool smear_field(void *context, struct gauge_field *gauge)
 {
     struct smear *smear = context;
     const double start = seconds_now();
-    if (!check_phases_of(gauge) || !begin_table(smear, gauge) || !take_steps(smear, gauge))
+    char *words = parameters_of(smear->request, false);
+    const bool begun = table_begin_gauge_field(&smear->table, gauge, 0, "%s", words);
+    free(words);
+    if (!begun || !take_steps(smear, gauge))
         return false;
     detail("%s: smeared on %s in %.3f s", gauge->stream->name, gauge->lattice->device->name,
            seconds_now() - start);

@@ -1,35 +1,7 @@
 #include "lib/measure/conditions.h"
 
-#include "lib/measure/loops.h"
-
-#include <math.h>
+#include <stdarg.h>
 #include <stdlib.h>
-
-bool choose_margin(const struct lattice *lattice, int asked, int *margin)
-{
-    const int slices = lattice->plan.dims[3];
-    *margin = asked >= 0 ? asked : (slices + 3) / 4 - (slices < 3);
-    return 2 * (int64_t)*margin < slices ||
-           fail("--margin %d leaves none of the %d time slices", asked, slices);
-}
-
-bool check_phases(const struct lattice_plan *plan, double plaquette)
-{
-    const double random_spread = 0.5 / sqrt(6 * lattice_sites(plan));
-    return plan->colors != 2 || plaquette >= -fmax(0.05, 5 * random_spread) ||
-           fail("the mean plaquette is %.3f, as when staggered phases are folded into the links; "
-                "take them out in the program that wrote them",
-                plaquette);
-}
-
-bool check_phases_of(const struct gauge_field *gauge)
-{
-    const struct lattice_plan *plan = &gauge->lattice->plan;
-    const struct bulk whole = whole_field(gauge);
-    struct plaquettes means;
-    return plan->colors != 2 ||
-           (measure_plaquettes(&whole, 0, &means) && check_phases(plan, means.all));
-}
 
 /* "qcd-smear 1.0 --method ape --alpha 0.5 --to single" gives "method:ape/alpha:0.5". The options
  * that say only how the field was stored come last. */
@@ -53,9 +25,7 @@ static void append_options(char **word, const char *step)
 /* Smearing clears the flow time, so the flows before it are named too. */
 static void append_smearing(char **words, const struct history *history)
 {
-    int end = history->count;
-    while (end > 0 && !step_is_of(history->steps[end - 1], "qcd-smear"))
-        end--;
+    const int end = history_through(history, "qcd-smear");
     const char *before = " smearing=";
     for (int i = 0; i < end; i++) {
         const char *step = history->steps[i];
@@ -67,12 +37,30 @@ static void append_smearing(char **words, const struct history *history)
     }
 }
 
-char *measuring_conditions(const struct gauge_field *gauge, int margin)
+static void append_flow(char **words, const struct flow_state *flow)
 {
-    char *words = gauge->open_boundary ? formatted("boundary=open margin=%d", margin)
-                                       : copy_of("boundary=periodic");
-    append_smearing(&words, &gauge->stream->field.history);
+    if (flow->time > 0)
+        append(words, " flow=time:%s/action:%s/c1:%s/anisotropy:%s", exact_number(flow->time).text,
+               flow->action, exact_number(flow->c1).text, exact_number(flow->anisotropy).text);
+}
+
+bool table_begin_gauge_field(struct table *table, const struct gauge_field *gauge, int margin,
+                             const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *words = formatted_list(format, arguments);
+    va_end(arguments);
+    if (gauge->open_boundary)
+        append(&words, " boundary=open margin=%d", margin);
+    else
+        append(&words, " boundary=periodic");
+    const struct history *history = &gauge->stream->field.history;
+    append_smearing(&words, history);
+    append_flow(&words, &history->flow);
     if (gauge->settings->read.ignores_checksum)
         append(&words, " checksum=ignored");
-    return words;
+    const bool begun = table_begin_field(table, gauge->stream, words);
+    free(words);
+    return begun;
 }

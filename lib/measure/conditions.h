@@ -1,20 +1,14 @@
-/* Where a gauge field is measured, and what a table says of the field. */
+/* What a table says of the gauge field that it measures. */
 #ifndef LIB_MEASURE_CONDITIONS_H
 #define LIB_MEASURE_CONDITIONS_H
 
 #include "lib/resident/driver.h"
+#include "lib/stream/table.h"
 
-/* The time slices to leave out at either open boundary: `asked`, or a quarter of them if that is
- * negative. Fails if none would be left. */
-MUST_CHECK bool choose_margin(const struct lattice *lattice, int asked, int *margin);
-
-/* In SU(2) staggered phases keep the links in the group, but turn every plaquette's sign. These
- * refuse such a field: from its mean plaquette, or by measuring that. */
-MUST_CHECK bool check_phases(const struct lattice_plan *plan, double plaquette);
-MUST_CHECK bool check_phases_of(const struct gauge_field *gauge);
-
-/* The words "name=value" for the boundary, its margin, the smearing that the field's history
- * records, and a checksum that was ignored. The caller frees them. */
-char *measuring_conditions(const struct gauge_field *gauge, int margin);
+/* Begins the field's rows. `format` gives the tool's own words "name=value". After them come the
+ * boundary and its margin, the smearing and flow that the field's history records, and a checksum
+ * that was ignored. */
+MUST_CHECK bool table_begin_gauge_field(struct table *table, const struct gauge_field *gauge,
+                                        int margin, const char *format, ...) PRINTF_LIKE(4);
 
 #endif

@@ -2,20 +2,7 @@
 #ifndef LIB_MEASURE_LOOPS_H
 #define LIB_MEASURE_LOOPS_H
 
-#include "lib/resident/driver.h"
-
-/* The links, and the part of the lattice in which loops count. */
-struct bulk {
-    struct lattice *lattice;
-    struct lattice_field links;
-    bool open_boundary;
-    int margin; /* time slices left out at either end; 0 unless the boundary is open */
-};
-
-static inline struct bulk whole_field(const struct gauge_field *gauge)
-{
-    return (struct bulk){gauge->lattice, gauge->fields[LINKS], gauge->open_boundary, 0};
-}
+#include "lib/measure/bulk.h"
 
 struct plaquettes {
     double all, spatial, temporal;

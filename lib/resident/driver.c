@@ -1,5 +1,7 @@
 #include "lib/resident/driver.h"
 
+#include "lib/resident/phases.h"
+
 #include <stdlib.h>
 
 enum { NEXT_LINKS = LATTICE_FIELDS - 1 };
@@ -113,7 +115,7 @@ static bool process(void *context, struct stream_field *current)
     struct gauge_field gauge = {&driver->lattice, driver->fields, loaded->open_boundary, current,
                                 operation->settings};
     driver->fields[LINKS] = *loaded->links;
-    const bool done = operation->operate(operation->context, &gauge);
+    const bool done = check_phases(&gauge) && operation->operate(operation->context, &gauge);
     /* The reading thread has launches of its own, and gets this memory next. */
     const bool idle = lattice_wait(&driver->lattice);
     *loaded->links = driver->fields[LINKS];

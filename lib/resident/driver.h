@@ -1,5 +1,5 @@
 /* Takes a tool that works on whole gauge fields through its inputs: finds each a device and room
- * there, loads it, and hands it over. On a GPU the next one is loaded meanwhile. */
+ * there, loads and checks it, and hands it over. On a GPU the next one is loaded meanwhile. */
 #ifndef LIB_RESIDENT_DRIVER_H
 #define LIB_RESIDENT_DRIVER_H
 

@@ -25,8 +25,8 @@ bool table_begin_field(struct table *table, const struct stream_field *current,
                     "none; give --cfg-from, such as --cfg-from place",
                     number.source == NUMBER_STORED ? "metadata" : "names");
     table->cfg = number.value;
-    char *words = formatted("lattice=%s colors=%d%s%s", lattice_name(field->dims).text,
-                            field->colors, *parameters ? " " : "", parameters);
+    char *words = formatted("lattice=%s colors=%d %s", lattice_name(field->dims).text,
+                            field->colors, parameters);
     double beta = 0;
     if (metadata_beta(field, &beta))
         append(&words, " beta=%s", exact_number(beta).text);

@@ -15,7 +15,7 @@ struct table {
  * fails. */
 MUST_CHECK bool table_open(struct table *table, const char *path, const char *columns);
 
-/* `parameters` are words "name=value", and may be empty. Fails if the field has no number. */
+/* `parameters` are words "name=value". Fails if the field has no number. */
 MUST_CHECK bool table_begin_field(struct table *table, const struct stream_field *current,
                                   const char *parameters);
 
