@@ -51,6 +51,8 @@ static void check_request(void)
         usage_error("give either --action or --c1");
     if (request.action.c1 > 0)
         usage_error("--c1 takes a number up to 0");
+    if (course->polyakov && !request.tables[TABLE_MEANS])
+        usage_error("--polyakov adds columns to --table; give that too");
     struct flow_state action;
     if (!action_resolve(&request.action, &(struct flow_state){0}, &action) ||
         !course_check(course, &action))
