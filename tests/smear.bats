@@ -60,6 +60,15 @@ METHODS=(stout 'ape --dirs xyz' 'hyp --links t' 'hyp --projection max-trace' hex
     done
 }
 
+@test "smear: links that are left out are projected like all others, and no more" {
+    gauge 3x4x2x5 --to single >in
+    temporal() { field-kit dump | awk 'int((NR - 1) / 18) % 4 == 3'; }
+    qcd-smear --method ape --dirs xyz --to double in | temporal >kept
+    qcd-wflow --time 0 --to double in | temporal | cmp - kept
+    qcd-smear --method ape --dirs xyz in | temporal | paste - <(temporal <in) |
+        awk '($1 - $2) ^ 2 > 2e-7 ^ 2 { far++ } END { exit far || NR != 120 * 18 }'
+}
+
 @test "smear: the table has the plaquettes from step 0, and the parameters" {
     open_field 3x4x2x6 >in
     qcd-smear --method hyp --dirs zyx --steps 2 --table steps.tsv in -o out
@@ -71,10 +80,15 @@ METHODS=(stout 'ape --dirs xyz' 'hyp --links t' 'hyp --projection max-trace' hex
     near "$(cell steps.tsv 2 plaq_t)" "$(qcd-loops --margin 0 out | last_row | cut -f 3)" 1e-14
 }
 
-@test "smear: warns if the last of several steps lowered the plaquette" {
+@test "smear: warns if several steps end below an earlier plaquette" {
     gauge 4x4x4x4 >in
-    refused 0 'the last step lowered the plaquette' qcd-smear --method stout --rho 0.2 --steps 30 in
-    refused 0 'the last step lowered the plaquette' qcd-smear --method ape --dirs xyz --alpha 0.75 --steps 30 in
+    # The last step of each raises the plaquette again.
+    for method in 'ape --alpha 0.9 --steps 11' 'hyp --alpha 1,1,0.5 --steps 5' 'stout --rho 0.2 --steps 15' 'stout --rho 1 --steps 2'; do
+        refused 0 'lower than at step [0-9]+: .* amplify noise' qcd-smear --method $method in
+        qcd-smear -q --method $method --table - in | awk '!/^#/ { rose = $3 > before; before = $3 } END { exit !rose }'
+    done
+    refused 0 'lower than at step 2:' qcd-smear --method hex --steps 10 in
+    refused 0 'amplify noise' qcd-smear --method ape --dirs xyz --alpha 0.75 --steps 30 in
     refused 0 '^$' qcd-smear --method stout --rho 0.12 --steps 300 in
     refused 0 '^$' qcd-smear --method ape --dirs xyz --alpha 0.65 --steps 300 in
     refused 0 '^$' qcd-smear --method stout --rho 1 in

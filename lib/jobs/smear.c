@@ -47,24 +47,33 @@ static char *parameters_of(const struct smear_request *request, bool options)
     return text;
 }
 
-/* Without a table, only the plaquettes before and after the last of several steps are needed. */
+/* The mean plaquettes in the smeared planes. */
+struct smoothness {
+    double latest, best;
+    int best_step;
+};
+
+/* Several steps are watched at 0, the powers of two and the last two, which costs little. */
+static bool is_watched(int step, int steps)
+{
+    return steps > 1 && ((step & (step - 1)) == 0 || step >= steps - 1);
+}
+
 static bool observe(struct smear *smear, const struct gauge_field *gauge, int step,
-                    double *plaquette)
+                    struct smoothness *seen)
 {
     const struct smear_request *request = smear->request;
-    const bool repeats = request->steps > 1;
-    if (!request->table && !(repeats && step >= request->steps - 1))
+    const bool watched = is_watched(step, request->steps);
+    if (!request->table && !watched)
         return lattice_wait(gauge->lattice);
     const struct bulk bulk = whole_field(gauge);
     struct plaquettes means;
     if (!measure_plaquettes(&bulk, request->smearing.directions, &means))
         return false;
-    const double rounding = 1e-13;
-    if (repeats && step == request->steps && means.chosen < *plaquette - rounding)
-        note("%s: the last step lowered the plaquette of the smeared planes by %.2g, to %.6f: "
-             "repeated steps with these parameters amplify noise",
-             gauge->stream->name, *plaquette - means.chosen, means.chosen);
-    *plaquette = means.chosen;
+    if (watched && (step == 0 || means.chosen > seen->best))
+        *seen = (struct smoothness){means.chosen, means.chosen, step};
+    else if (watched)
+        seen->latest = means.chosen;
     const double row[] = {step, means.all, means.spatial, means.temporal};
     return table_put_row(&smear->table, row, COUNT_OF(row));
 }
@@ -72,15 +81,20 @@ static bool observe(struct smear *smear, const struct gauge_field *gauge, int st
 static bool take_steps(struct smear *smear, struct gauge_field *gauge)
 {
     const struct smear_request *request = smear->request;
-    double plaquette = 0;
+    struct smoothness seen = {0};
     progress_begin(gauge->stream->name);
-    bool smeared = observe(smear, gauge, 0, &plaquette);
+    bool smeared = observe(smear, gauge, 0, &seen);
     for (int done = 0; smeared && done < request->steps; done++) {
         smeared = smearing_step(&request->smearing, gauge, done + 1) &&
-                  observe(smear, gauge, done + 1, &plaquette);
+                  observe(smear, gauge, done + 1, &seen);
         progress_set((done + 1.0) / request->steps);
     }
     progress_end();
+    const double rounding = 1e-13;
+    if (smeared && seen.latest < seen.best - rounding)
+        note("%s: the plaquette of the smeared planes ends at %.6f, %.2g lower than at step %d: "
+             "repeated steps with these parameters amplify noise",
+             gauge->stream->name, seen.latest, seen.best - seen.latest, seen.best_step);
     return smeared;
 }
 
