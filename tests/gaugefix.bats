@@ -38,7 +38,7 @@ fix_all() {
 @test "gaugefix: open boundaries stay open" { check-gaugefix open-boundaries; }
 @test "gaugefix: a transformed unit field goes back, or to a true maximum" { check-gaugefix unit-field; }
 @test "gaugefix: what is fixed keeps its bits, beside a rough slice too" { check-gaugefix already-fixed; }
-@test "gaugefix: a file in single precision meets the tolerance" { check-gaugefix single-precision; }
+@test "gaugefix: a file in single or half precision meets the tolerance" { check-gaugefix rounded-links; }
 @test "gaugefix: a random gauge is uniform on the group" { check-gaugefix random-gauge; }
 @test "gaugefix: the table leads from the input to the output" { check-gaugefix table; }
 
@@ -102,6 +102,30 @@ fix_all() {
     gauge 4x4x2x3 --width 0 >unit
     run -1 qcd-gaugefix --gauge landau --max-iterations 3 --out-dir fixed in unit
     [[ $(ls fixed) == unit ]]
+}
+
+@test "gaugefix: a tolerance that the file's precision cannot keep is refused" {
+    gauge 4x4x2x3 --to single >in
+    fix=(qcd-gaugefix --gauge landau)
+    refused 1 'single precision .* below 9e-15; give --to double, or --tol 1e-14' "${fix[@]}" --tol 9e-15 in -o out
+    refused 1 'half precision .* give --to double, or --tol 1e-08' "${fix[@]}" --to half in -o out
+    refused 1 'below 2.5e-15, a quarter of --tol, to leave room' "${fix[@]}" --max-iterations 3 in -o out
+    [[ ! -e out ]]
+    "${fix[@]}" --tol 1e-20 --to double in >out
+    "${fix[@]}" --tol 1e-26 --table - in >rows
+    qcd-gaugefix --gauge random --seed 1 --to half in >half
+    refused 1 'half precision' "${fix[@]}" half
+    "${fix[@]}" --tol 1e-8 --format nersc half >out
+}
+
+@test "gaugefix: on a nearly flat maximum, either piece of advice helps" {
+    gauge 4x4x4x4 --width 1e-4 | field-kit dump | paste - - |
+        awk '{ s = sqrt(0.75); printf "%.17g %.17g\n", -$1 / 2 - s * $2, s * $1 - $2 / 2 }' |
+        field-kit ildg 4x4x4x4 3 >centre
+    fix=(qcd-gaugefix --gauge landau --threads 1 centre -o out)
+    refused 1 'raise --max-iterations or --tol' "${fix[@]}" --max-iterations 100 --tol 1e-20
+    "${fix[@]}" --max-iterations 1000000 --tol 1e-20
+    "${fix[@]}" --max-iterations 1000 --tol 1e-6
 }
 
 @test "gaugefix: the transformation is one SciDAC matrix on each site, whatever the links are" {

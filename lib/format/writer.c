@@ -26,7 +26,7 @@ bool writer_open(struct writer *writer, const char *path, const struct write_opt
 }
 
 /* Precision is narrowed only on request. Only doubles hold half precision's values exactly. */
-static enum encoding encoding_for(const struct write_options *options, const struct field *field)
+enum encoding writer_encoding(const struct write_options *options, const struct field *field)
 {
     if (options->to >= 0)
         return (enum encoding)options->to;
@@ -36,7 +36,7 @@ static enum encoding encoding_for(const struct write_options *options, const str
 
 void writer_adapt(const struct write_options *options, struct field *field)
 {
-    const enum encoding encoding = encoding_for(options, field);
+    const enum encoding encoding = writer_encoding(options, field);
     if (options->format)
         history_extend(&field->history, "--format %s", options->format->name);
     if (options->rows > 0)
@@ -59,7 +59,7 @@ static bool drops_row(const struct write_options *options, const struct field *f
     if (options->rows == 0)
         return format_drops_row(format_of(options), field->colors) ||
                (field->keeps_rows && format_of(options)->rows == ROWS_EITHER &&
-                encoding_for(options, field) != ENCODING_HALF);
+                writer_encoding(options, field) != ENCODING_HALF);
     return field->colors == 2 ? options->rows < 2 : options->rows != field->colors;
 }
 
@@ -72,7 +72,7 @@ static bool can_hold_rows(const struct write_options *options, const struct fiel
         return format->rows != ROWS_ALL_BUT_LAST;
     return (format->rows == ROWS_EITHER || format_drops_row(format, field->colors)) &&
            options->rows == field->colors - 1 && (field->links || format->only_links) &&
-           encoding_for(options, field) != ENCODING_HALF;
+           writer_encoding(options, field) != ENCODING_HALF;
 }
 
 static bool loses_boundary(const struct write_options *options, const struct field *field)
@@ -103,13 +103,14 @@ bool writer_can_hold(const struct write_options *options, const struct field *fi
     if (format->only_even_extents && !field_has_even_extents(field))
         return fail("--format %s needs even extents, not %s", format->name,
                     lattice_name(field->dims).text);
-    if (!(format->precisions >> encoding_for(options, field) & 1))
+    if (!(format->precisions >> writer_encoding(options, field) & 1))
         return fail("--format %s holds only single precision; give --to single to round to it",
                     format->name);
     if (options->rows > 0 && !can_hold_rows(options, field))
         return fail("--format %s cannot hold '%s' in %s precision with --rows %d", format->name,
                     field_kind(field).text,
-                    choice_name(PRECISION_NAMES, encoding_for(options, field)).text, options->rows);
+                    choice_name(PRECISION_NAMES, writer_encoding(options, field)).text,
+                    options->rows);
     /* Zero links can say that time is open, which the payload must show. */
     return !loses_boundary(options, field) ||
            strcmp(field->unsupported_boundary, BOUNDARY_OPEN_IN_TIME) == 0 ||

@@ -12,8 +12,11 @@
 MUST_CHECK bool writer_open(struct writer *writer, const char *path,
                             const struct write_options *options);
 
-/* Gives the field the precision that the options ask for or the format needs, and adds the options
- * to the tool's step, which must be in the history by now. */
+/* The precision that the options ask for or the format needs. */
+enum encoding writer_encoding(const struct write_options *options, const struct field *field);
+
+/* Gives the field that precision, and adds the options to the tool's step, which must be in the
+ * history by now. */
 void writer_adapt(const struct write_options *options, struct field *field);
 
 /* Whether the format can hold a field like this, adapted or not: to be asked before long work. */

@@ -8,7 +8,13 @@
 #include <inttypes.h>
 #include <math.h>
 
+/* Rounding rough links to these precisions adds about a quarter of this to theta. They are fixed to
+ * a quarter of the tolerance, which leaves half of it for the scatter of small slices. */
+static const double LEAST_TOLERANCE[] = {
+    [ENCODING_DOUBLE] = 0, [ENCODING_SINGLE] = 1e-14, [ENCODING_HALF] = 1e-8};
+
 struct gaugefix {
+    const struct settings *settings;
     const struct gaugefix_request *request;
     struct table table;
     struct settings transform_settings;
@@ -16,17 +22,29 @@ struct gaugefix {
     double done; /* the most that the progress bar has shown for this field */
 };
 
+static bool file_can_meet_tolerance(const struct gaugefix *gaugefix, const struct field *field)
+{
+    const enum encoding encoding = writer_encoding(&gaugefix->settings->write, field);
+    return !gaugefix->settings->writes_fields ||
+           gaugefix->request->tolerance >= LEAST_TOLERANCE[encoding] ||
+           fail("links in %s precision cannot be kept to a theta below %g; give --to double, or "
+                "--tol %g",
+                choice_name(PRECISION_NAMES, encoding).text, gaugefix->request->tolerance,
+                LEAST_TOLERANCE[encoding]);
+}
+
 static bool plan_fields(const void *context, const struct field *field, struct lattice_plan *plan,
                         double *stages)
 {
     /* An iteration costs about a stage, and their number is about ten times the extent. */
     const double iterations = 10 * pow((double)field->sites, 0.25);
-    const bool random = ((const struct gaugefix *)context)->request->gauge == GAUGE_RANDOM;
+    const struct gaugefix *gaugefix = context;
+    const bool random = gaugefix->request->gauge == GAUGE_RANDOM;
     plan->fields[TRANSFORM] = (struct field_type){ELEMENT_GROUP, 1};
     if (!random)
         plan_maximisation(plan);
     *stages = random ? 1 : iterations;
-    return true;
+    return random || file_can_meet_tolerance(gaugefix, field);
 }
 
 static bool observe(void *context, const struct maximisation *maximisation)
@@ -42,27 +60,32 @@ static bool observe(void *context, const struct maximisation *maximisation)
 static bool find_transform(struct gaugefix *gaugefix, const struct gauge_field *gauge)
 {
     const struct gaugefix_request *request = gaugefix->request;
-    /* Links that are stored in less than double get room for what their rounding adds. */
-    const int to = gauge->settings->write.to;
-    const bool exact = (to >= 0 ? to : (int)gauge->stream->field.encoding) == ENCODING_DOUBLE;
+    const bool exact =
+        writer_encoding(&gauge->settings->write, &gauge->stream->field) == ENCODING_DOUBLE;
     struct maximisation maximisation = {.directions = request->gauge == GAUGE_LANDAU ? 4 : 3,
-                                        .tolerance = request->tolerance / (exact ? 1 : 2),
+                                        .tolerance = request->tolerance / (exact ? 1 : 4),
                                         .max_iterations = request->max_iterations,
                                         .observe = observe,
                                         .context = gaugefix};
     const double start = seconds_now();
     gaugefix->done = 0;
     progress_begin("fixing the gauge");
-    const bool found = table_begin_gauge_field(&gaugefix->table, gauge, 0, "gauge=%s tol=%s",
+    const bool ended = table_begin_gauge_field(&gaugefix->table, gauge, 0, "gauge=%s tol=%s",
                                                choice_name(GAUGE_NAMES, request->gauge).text,
                                                exact_number(request->tolerance).text) &&
                        maximise(&maximisation, gauge);
     progress_end();
-    if (found)
-        detail("%s: F = %.12f and theta = %.3g on %s, after %d iterations and %.3f s",
-               gauge->stream->name, maximisation.functional, maximisation.theta,
-               gauge->lattice->device->name, maximisation.iteration, seconds_now() - start);
-    return found;
+    if (!ended)
+        return false;
+    if (maximisation.theta >= maximisation.tolerance)
+        return fail("the gauge is not fixed after %d iterations: theta is %.3g, and must fall "
+                    "below %.3g%s; raise --max-iterations or --tol",
+                    maximisation.iteration, maximisation.theta, maximisation.tolerance,
+                    exact ? "" : ", a quarter of --tol, to leave room for rounding the links");
+    detail("%s: F = %.12f and theta = %.3g on %s, after %d iterations and %.3f s",
+           gauge->stream->name, maximisation.functional, maximisation.theta,
+           gauge->lattice->device->name, maximisation.iteration, seconds_now() - start);
+    return true;
 }
 
 static void add_step(const struct gaugefix_request *request, struct stream_field *current)
@@ -120,7 +143,7 @@ static bool fix_field(void *context, struct gauge_field *gauge)
 
 bool gaugefix_run(const struct settings *settings, const struct gaugefix_request *request)
 {
-    struct gaugefix gaugefix = {request, .transform_settings = *settings};
+    struct gaugefix gaugefix = {settings, request, .transform_settings = *settings};
     /* The other options are for links. */
     struct write_options *options = &gaugefix.transform_settings.write;
     *options = (struct write_options){.to = settings->write.to};

@@ -137,12 +137,9 @@ static bool iterate(struct search *search)
 {
     struct maximisation *maximisation = search->maximisation;
     for (maximisation->iteration = 0; evaluate(search); maximisation->iteration++) {
-        if (maximisation->theta < maximisation->tolerance)
+        if (maximisation->theta < maximisation->tolerance ||
+            maximisation->iteration == maximisation->max_iterations)
             return true;
-        if (maximisation->iteration == maximisation->max_iterations)
-            return fail("the gauge is not fixed after %d iterations: theta is %.3g, and must fall "
-                        "below %.3g; raise --max-iterations",
-                        maximisation->iteration, maximisation->theta, maximisation->tolerance);
         if (!take_step(search))
             break;
     }
@@ -153,8 +150,8 @@ bool maximise(struct maximisation *maximisation, const struct gauge_field *gauge
 {
     struct search search = open_search(maximisation, gauge);
     lattice_apply(search.lattice, &fixing_start_kernel, &search.args);
-    const bool converged =
+    const bool ended =
         lattice_set_slices(search.lattice, search.args.slices, search.values) && iterate(&search);
     free(search.problems), free(search.values), free(search.results);
-    return converged;
+    return ended;
 }

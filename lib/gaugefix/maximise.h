@@ -26,7 +26,8 @@ struct maximisation {
 /* Adds the fields that come after TRANSFORM. */
 void plan_maximisation(struct lattice_plan *plan);
 
-/* Goes on from the g in TRANSFORM, and leaves the links alone. Fails if it does not converge. */
+/* Goes on from the g in TRANSFORM, to the tolerance or the last iteration, and leaves the links
+ * alone. */
 MUST_CHECK bool maximise(struct maximisation *maximisation, const struct gauge_field *gauge);
 
 #endif

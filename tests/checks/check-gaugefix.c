@@ -177,17 +177,27 @@ static void already_fixed(int colors)
 
 /* Without the room that the tool leaves, some of these many slices would end above the tolerance.
  */
-static void single_precision(int colors)
+static void rounded_links(int colors)
 {
     const struct plain_field links = random_links((int[]){4, 3, 4, 40}, colors, 1);
-    for (int directions = 3; directions <= 4; directions++) {
-        const struct plain_field after =
-            filtered(&links, "qcd-gaugefix --gauge %s --to single", gauge_name(directions));
-        expect_below("theta", theta(&after, directions), 1e-14);
-        const struct plain_field best = filtered(
-            &links, "qcd-gaugefix --gauge %s --to single --tol 1e-22", gauge_name(directions));
-        expect_below("theta of rounding", theta(&best, directions), 3e-15);
-    }
+    const struct {
+        const char *options;
+        double tolerance;
+    } files[] = {{"--to single", 1e-14}, {"--to single --rows 2", 1e-14}, {"--to half", 1e-8}};
+    const char *widen = "qcd-convert-prec --to double --rows 3";
+    save_field("links", &links);
+    for (int directions = 3; directions <= 4; directions++)
+        for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
+            const char *gauge = gauge_name(directions), *options = files[i].options;
+            const struct plain_field after =
+                run_tool(&links, "qcd-gaugefix --gauge %s %s --tol %g links | %s", gauge, options,
+                         files[i].tolerance, widen);
+            expect_below("theta", theta(&after, directions), files[i].tolerance);
+            const struct plain_field best = run_tool(
+                &links, "qcd-gaugefix --gauge %s --tol 1e-22 links | qcd-convert-prec %s | %s",
+                gauge, options, widen);
+            expect_below("theta of rounding", theta(&best, directions), 0.3 * files[i].tolerance);
+        }
 }
 
 /* On the group, tr g has the mean 0, |tr g|^2 the mean 1 and (tr g)^N too. The bounds are five
@@ -250,7 +260,7 @@ int main(int argc, char **argv)
                                                  {"open-boundaries", open_boundaries},
                                                  {"unit-field", unit_field},
                                                  {"already-fixed", already_fixed},
-                                                 {"single-precision", single_precision},
+                                                 {"rounded-links", rounded_links},
                                                  {"random-gauge", random_gauge},
                                                  {"table", table},
                                                  {0}};
