@@ -3,7 +3,8 @@
  *
  * A file in kernels/ops has two halves. The first, which the library includes, has the arguments
  * and the declaration. The second, under KERNEL_BODY, has the arithmetic, and is compiled once for
- * each instruction set, group and precision. kernels/ops/stout.h is a short example.
+ * each instruction set and group: in double, and in single too if kernels.mk lists it.
+ * kernels/ops/stout.h is a short example.
  */
 #ifndef KERNELS_KERNEL_H
 #define KERNELS_KERNEL_H

@@ -120,7 +120,8 @@ size_t layout_site_bytes(const struct layout *layout, enum element element, int 
 /* Counts the tiles of that kind and, unless `tiles` is NULL, lists them there. */
 struct tile_list list_tiles(const struct layout *layout, enum tile_kind kind, struct tile *tiles);
 
-/* What coordinate c adds to the index. A macro, since both the host and the GPU need it. */
+/* What coordinate c adds to the index. Folded, each 4 sites in x skip the 4 of the other row, and
+ * an odd y starts 4 after its even one. A macro, since both the host and the GPU need it. */
 #define INDEX_PART(layout, d, c)                              \
     (!(layout)->folded || (d) > 1 ? (c) * (layout)->stride[d] \
      : (d) == 0                   ? (c) + ((c) & ~3)          \

@@ -66,6 +66,8 @@ INLINE algebra next_x(const struct flow_stage *stage, site x, int mu, algebra pr
     return next;
 }
 
+/* The exponent needs no scaling: the stable fixed step keeps it in the series' range on any links,
+ * and adaptive steps are longer only where the force is small. */
 INLINE void rotate_link(const struct flow_stage *stage, struct lattice_field links, site x, int mu,
                         algebra exponent)
 {

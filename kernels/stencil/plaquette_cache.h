@@ -108,12 +108,14 @@ INLINE plaquette plaquette_of(const struct layout *layout, struct tile column,
 {
     const int plane = entry / COLUMN_SITES;
     int number = entry % COLUMN_SITES, behind = -1;
-    int mu = plane < 3 ? plane : plane == 3, nu = plane < 3 ? 3 : plane == 5 ? 1 : 2;
+    const int normal = plane - 3; /* of a spatial plane */
+    int mu = plane < 3 ? plane : other_direction(normal, 0);
+    int nu = plane < 3 ? 3 : other_direction(normal, 1);
     if (entry >= OWN_ENTRIES) {
         behind = (entry >= first_entry_behind(cache, 1)) + (entry >= first_entry_behind(cache, 2));
         const int place = entry - first_entry_behind(cache, behind);
         const int face_sites = COLUMN_SITES >> bits_of_axis(cache, behind);
-        const int k = place / face_sites, other = k + (k >= behind);
+        const int other = other_direction(behind, place / face_sites);
         number = column_from_face(cache, behind, place % face_sites);
         mu = other < behind ? other : behind;
         nu = other < behind ? behind : other;
@@ -166,7 +168,8 @@ INLINE int entry_behind(plaquette_cache cache, int own_entry, int mu, int nu)
 
 INLINE int own_entry_of(int number, int mu, int nu)
 {
-    return (nu == 3 ? mu : mu == 3 ? nu : 6 - mu - nu) * COLUMN_SITES + number;
+    const int normal = 3 - mu - nu; /* of a spatial plane */
+    return (nu == 3 ? mu : mu == 3 ? nu : 3 + normal) * COLUMN_SITES + number;
 }
 
 /* The cache as one link of the column sees it, in any slice. */
@@ -186,7 +189,7 @@ INLINE plaquettes plaquettes_at(plaquette_cache cache, site x, int number, int m
     at.number = number;
     at.entries = 0;
     FOR_UNROLLED (k, 3) {
-        const int nu = k + (k >= mu), own = own_entry_of(number, mu, nu);
+        const int nu = other_direction(mu, k), own = own_entry_of(number, mu, nu);
         at.behind[k] = address_of(x, nu == 3 ? stay() : hop_along(x, nu, -1), stay(), nu);
         at.entries |= (unsigned)(nu == 3 ? own : entry_behind(cache, own, mu, nu))
                       << ENTRY_BITS * k;
@@ -201,7 +204,7 @@ INLINE algebra add_plaquette_force(algebra sum, double factor, plaquettes at,
     const int t = coordinate(x, 3);
     UNROLL_ON_GPU
     for (int k = 0; k < 3; k++) {
-        const int nu = k + (k >= mu), t_behind = t - (nu == 3);
+        const int nu = other_direction(mu, k), t_behind = t - (nu == 3);
         const int entry = (int)(at.entries >> ENTRY_BITS * k & ((1 << ENTRY_BITS) - 1));
         const matrix link = addressed_link(links, slice_start(x.layout, t_behind), at.behind[k]);
         const algebra own = cached(at.cache, own_entry_of(at.number, mu, nu), t);

@@ -11,6 +11,12 @@ typedef struct {
     int index;
 } site;
 
+/* Number k, from 0 to 2, of the directions other than mu. */
+INLINE int other_direction(int mu, int k)
+{
+    return k + (k >= mu);
+}
+
 /* Within its sub-lattice. */
 INLINE int coordinate(site x, int d)
 {

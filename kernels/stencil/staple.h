@@ -59,7 +59,7 @@ INLINE matrix staple_sum(site x, int mu, paths along, paths across, double time_
     detour d = {along, across, mu, 0, stay(), hop_along(x, mu, along.length)};
     KEEP_LOOP
     for (int k = 2; k >= 0; k--) {
-        d.nu = k + (k >= mu);
+        d.nu = other_direction(mu, k);
         sum = add_completed(sum, upper_staple(x, d));
         sum = add_completed(sum, lower_staple(x, d));
         if (d.nu == 3 && time_weight != 1)

@@ -24,4 +24,16 @@ bool action_is_zeuthen(const struct flow_state *flow);
 /* The decay rate of the fastest mode of a smooth field, which limits the step. */
 double action_fastest_rate(const struct flow_state *flow);
 
+/* About the time in which E first halves. From then on it falls as a power of t plus this. */
+static inline double action_time_offset(const struct flow_state *flow)
+{
+    return 4 / action_fastest_rate(flow);
+}
+
+/* Of t^2 E at t0 and of W at w0: the one given or, for 0, the group's usual one. */
+static inline double scale_reference(double given, int colors)
+{
+    return given > 0 ? given : 9.0 * (colors * colors - 1) / (80 * colors);
+}
+
 #endif

@@ -2,8 +2,10 @@
 
 #include <math.h>
 
-/* The weights of the three rates, the largest of which sets the step. They are fitted so that the
- * default tolerance holds E within 1e-5 on thermalised, weak and random fields. */
+/* The weights of the three rates, the largest of which sets the step. They and the numbers in the
+ * two growths are empirical: the cheapest found that hold E within 1e-5 at the default tolerance.
+ * After a change, `make bench BENCH=accuracy` gives the cost and the error on each kind of field.
+ */
 #define MEAN_WEIGHT 1.85 /* how fast the force changes, over the whole lattice */
 #define LINK_WEIGHT 1.7  /* how fast the fastest link accelerates, as in a collapsing instanton */
 #define TIME_WEIGHT 7.5  /* 1 / t: modes that decay faster than that are gone, the rest count */
@@ -22,11 +24,21 @@ static double error_growth(double turning)
     return 1 / (pow(turning / 0.55, 4) + 5e-3) + 1 / (pow((1 - turning) / 0.55, 6) + 1.5e-4);
 }
 
+/* E averages over regions as wide as the smoothing radius. Where there are few, one of them can
+ * amplify the error many times, as an instanton does when it collapses. */
+static double small_volume_growth(const struct flow *flow)
+{
+    double regions = 1;
+    for (int d = 0; d < 4; d++)
+        regions *= fmax(1, flow->lattice->plan.dims[d] / sqrt(8 * flow->state.time));
+    return 1 + 40 / regions;
+}
+
 static double measured_rate(const struct flow *flow, const struct force_change *change)
 {
     /* A force that is only rounding error changes at no rate. */
     const struct lattice_plan *plan = &flow->lattice->plan;
-    const double rounding = plan->arithmetic == ARITHMETIC_DOUBLE ? 1e-11 : 1e-4;
+    const double rounding = plan->arithmetic == ARITHMETIC_DOUBLE ? 1e-11 : 2e-5;
     const double size2 =
         sqrt(change->first2 * change->last2) + 4 * lattice_sites(plan) * rounding * rounding;
     const double shrinking = sqrt(change->first2) - sqrt(change->last2);
@@ -38,20 +50,21 @@ static double measured_rate(const struct flow *flow, const struct force_change *
     return fmax(mean, link);
 }
 
-static double accurate_step(const struct adaptive *adaptive, const struct scheme *scheme,
-                            double rate)
+static double accurate_step(const struct adaptive *adaptive, const struct flow *flow,
+                            const struct scheme *scheme, double rate)
 {
-    const double relative_error = scheme->error / adaptive_schemes[0].error;
-    return pow(adaptive->tolerance / DEFAULT_TOLERANCE / relative_error, 0.25) / rate;
+    const double error = scheme->error / adaptive_schemes[0].error * small_volume_growth(flow);
+    return pow(adaptive->tolerance / DEFAULT_TOLERANCE / error, 0.25) / rate;
 }
 
 static double longest_step(const struct adaptive *adaptive, const struct flow *flow,
                            const struct scheme *scheme)
 {
     const double fastest = action_fastest_rate(&flow->state);
-    const double by_time = TIME_WEIGHT / (flow->state.time - adaptive->start + 4 / fastest);
+    const double by_time =
+        TIME_WEIGHT / (flow->state.time - adaptive->start + action_time_offset(&flow->state));
     const double rate = fmax(adaptive->rate / SAFETY, by_time);
-    return fmin(accurate_step(adaptive, scheme, rate), scheme->reach / fastest);
+    return fmin(accurate_step(adaptive, flow, scheme, rate), scheme->reach / fastest);
 }
 
 /* Equal steps to the target, once it is near, rather than a sliver at the end. */
@@ -99,7 +112,7 @@ bool adaptive_step(struct adaptive *adaptive, struct flow *flow, double target)
             return fail("the force is not finite at t = %g", flow->state.time);
         const double rate = measured_rate(flow, &change);
         adaptive->rate = fmax(rate, FASTEST_FALL * adaptive->rate);
-        if (step <= REJECTION * accurate_step(adaptive, scheme, rate)) {
+        if (step <= REJECTION * accurate_step(adaptive, flow, scheme, rate)) {
             flow_accept_step(flow, scheme);
             flow->state.time = step == left ? target : flow->state.time + step;
             return true;

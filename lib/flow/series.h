@@ -15,7 +15,7 @@ struct sample {
 };
 
 struct series {
-    double offset; /* about the time in which E first halves */
+    double offset; /* see action_time_offset */
     struct sample samples[SERIES_NODES];
     int count;
 };

@@ -25,11 +25,6 @@ static double tidy(double time)
     return strtod(digits.text, NULL);
 }
 
-double course_reference(const struct course *course, int colors)
-{
-    return course->reference > 0 ? course->reference : 9.0 * (colors * colors - 1) / (80 * colors);
-}
-
 static double stable_step(const struct scheme *scheme, const struct flow_state *action)
 {
     return scheme->reach / action_fastest_rate(action);
@@ -128,7 +123,7 @@ bool trajectory_open(struct trajectory *trajectory, const struct course *course,
         .name = name,
         .start = start,
         .end = course->until == UNTIL_TIME ? end : fmax(start, radius_limit(lattice->plan.dims)),
-        .series.offset = 4 / action_fastest_rate(&flow->state),
+        .series.offset = action_time_offset(&flow->state),
         .adaptive = {.tolerance = course->tolerance, .start = start},
         .slices = must(calloc((size_t)lattice->plan.dims[3], sizeof(struct slice_sums)))};
     const bool measures = tables_wanted(trajectory->tables) || course->until != UNTIL_TIME;
@@ -159,7 +154,8 @@ static bool scale_is_passed(const struct trajectory *trajectory)
 {
     const struct course *course = trajectory->course;
     const struct series *series = &trajectory->series;
-    const double reference = course_reference(course, lattice_of(trajectory)->plan.colors);
+    const double reference =
+        scale_reference(course->reference, lattice_of(trajectory)->plan.colors);
     return course->until != UNTIL_TIME &&
            sample_t2e(&series->samples[series->count - 1]) > T2E_MARGIN * reference &&
            (course->until == UNTIL_T0 ||
@@ -183,7 +179,8 @@ static double expected_end(const struct trajectory *trajectory)
     if (course->until == UNTIL_TIME || course->every > 0 || last < 1)
         return INFINITY;
     const struct sample *latest = &series->samples[last];
-    const double reference = course_reference(course, lattice_of(trajectory)->plan.colors);
+    const double reference =
+        scale_reference(course->reference, lattice_of(trajectory)->plan.colors);
     double end =
         time_of_goal(latest, sample_t2e(latest - 1), sample_t2e(latest), T2E_MARGIN * reference);
     if (course->until == UNTIL_W0)
@@ -216,7 +213,8 @@ static double fraction_done(const struct trajectory *trajectory)
         (trajectory->flow->state.time - trajectory->start) / (trajectory->end - trajectory->start);
     if (course->until == UNTIL_TIME)
         return of_time;
-    const double goal = T2E_MARGIN * course_reference(course, lattice_of(trajectory)->plan.colors);
+    const double goal =
+        T2E_MARGIN * scale_reference(course->reference, lattice_of(trajectory)->plan.colors);
     return fmax(of_time, sample_t2e(&series->samples[series->count - 1]) / goal);
 }
 

@@ -33,8 +33,6 @@ struct trajectory {
     struct slice_sums *slices;
 };
 
-double course_reference(const struct course *course, int colors);
-
 /* Whether the course can be taken with this action, before any work is done. */
 MUST_CHECK bool course_check(const struct course *course, const struct flow_state *action);
 

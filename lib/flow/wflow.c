@@ -69,9 +69,9 @@ static bool write_field(const struct wflow *wflow, const struct gauge_field *gau
         history_add(&field->history, "--time %s %s", exact_number(course->duration).text,
                     parameters);
     else
-        history_add(&field->history, "--until %s --ref %s %s",
-                    choice_name(UNTIL_NAMES, course->until).text,
-                    exact_number(course_reference(course, field->colors)).text, parameters);
+        history_add(
+            &field->history, "--until %s --ref %s %s", choice_name(UNTIL_NAMES, course->until).text,
+            exact_number(scale_reference(course->reference, field->colors)).text, parameters);
     free(parameters);
     field->history.flow = flow->state;
     return write_gauge_field(gauge);

@@ -164,7 +164,7 @@ void distributed_stop(int status)
 static bool open_distributed(struct lattice *lattice, bool on_gpu)
 {
     const struct resources *resources = lattice->resources;
-    struct order order = {OPEN, .open = {lattice->plan, on_gpu}};
+    struct order order = {OPEN, .open = {.plan = lattice->plan, .on_gpu = on_gpu}};
     memcpy(order.open.split, resources->split, sizeof order.open.split);
     snprintf(order.open.instruction_set, sizeof order.open.instruction_set, "%s",
              resources->cpu->name);

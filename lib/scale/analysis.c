@@ -1,6 +1,6 @@
 #include "lib/scale/analysis.h"
 
-#include "lib/flow/trajectory.h"
+#include "lib/flow/action.h"
 #include "lib/scale/crossing.h"
 #include "lib/scale/curve.h"
 
@@ -205,13 +205,13 @@ bool analyse(struct analysis *analysis, const struct ensemble *ensemble,
              const struct analysis_request *request)
 {
     const size_t count = ensemble->count;
-    const struct course course = {.reference = request->reference};
-    *analysis = (struct analysis){.ensemble = ensemble,
-                                  .chains = chains_of(ensemble),
-                                  .reference = course_reference(&course, ensemble->setup.colors),
-                                  .window_factor = request->window_factor,
-                                  .energies = must(calloc(count, sizeof(double))),
-                                  .charges = must(calloc(count, sizeof(double)))};
+    *analysis =
+        (struct analysis){.ensemble = ensemble,
+                          .chains = chains_of(ensemble),
+                          .reference = scale_reference(request->reference, ensemble->setup.colors),
+                          .window_factor = request->window_factor,
+                          .energies = must(calloc(count, sizeof(double))),
+                          .charges = must(calloc(count, sizeof(double)))};
     double *space = must(calloc(4 * count, sizeof *space));
     struct primaries primaries = {
         {0, space}, {0, space + count}, {0, space + 2 * count}, {0, space + 3 * count}};
