@@ -78,6 +78,15 @@ mean_plaquette() {
     done
 }
 
+@test "heatbath: a chain goes on from a format that stores no number, and from a file of 0.1.0" {
+    chain=(qcd-heatbath --beta 5 --seed 1 --separation 3 --format hirep)
+    "${chain[@]}" --lattice 2x2x2x4 --thermalise 10 --count 3 --out-dir whole
+    "${chain[@]}" --start whole/cfg_000013.hirep --out-dir next
+    qcd-diff --tol 1e-13 whole/cfg_000016.hirep next/cfg_000016.hirep
+    qcd-heatbath --start "$ROOT/tests/data/history-v1.ildg" --separation 2 -o out
+    [[ $(qcd-info --json out | jq -r '.cfg, .history[-1]' | xargs) == '14 '*'--beta 2.3 '*'--seed 1 '*'--overrelax 4 '* ]]
+}
+
 @test "heatbath: a chain from another field says so, and what that field does not state is asked for" {
     gauge 4x2x2x4 >start
     refused 1 'start: .*give --beta' qcd-heatbath --start start -o out

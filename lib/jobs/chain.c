@@ -1,6 +1,7 @@
 #include "lib/jobs/chain.h"
 
 #include "lib/format/metadata.h"
+#include "lib/stream/numbers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -19,7 +20,8 @@ static char *parameters_of(const struct chain *chain, int updates)
                      chain->overrelax, updates);
 }
 
-/* What follows an option in the field's latest step of this tool, or NULL. */
+/* What follows an option in the field's latest step of this tool, or NULL. Released files have
+ * the parameters only in this form, so parameters_of must keep to it. */
 static const char *recorded(const struct history *history, const char *option)
 {
     for (int i = history->count; i-- > 0;)
@@ -68,8 +70,10 @@ bool chain_continue(struct chain *chain, const struct field *field)
         chain->seed = strtoull(seed, NULL, 10);
     if (chain->overrelax < 0 && overrelax)
         chain->overrelax = (int)fmin(MOST_UPDATES, strtod(overrelax, NULL));
-    chain->updates =
-        history->has_number ? (int)fmax(0, fmin(MOST_UPDATES, (double)history->number)) : 0;
+    int64_t number = history->number;
+    if (!history->has_number && !number_by_pattern("cfg_%d.", chain->start_file, &number))
+        number = 0;
+    chain->updates = (int)fmax(0, fmin(MOST_UPDATES, (double)number));
     if (!joins_run(chain, history))
         chain->earlier = history_copy(history);
     return true;

@@ -142,7 +142,7 @@ static bool start_from_file(struct sampler *sampler, const struct chain *request
         field_free(&field);
     }
     reader_close(&reader);
-    return next == NEXT_END;
+    return next == NEXT_END && sampler->lattice.device; /* an empty input has failed */
 }
 
 bool heatbath_run(const struct settings *settings, const struct chain *request)
@@ -155,7 +155,7 @@ bool heatbath_run(const struct settings *settings, const struct chain *request)
         (request->start_file ? start_from_file(&sampler, request) : start_anew(&sampler)) &&
         can_write_chain(settings, chain);
     if (running)
-        detail("on %s: %d updates to thermalise and %d between configurations, each with %d of "
+        detail("on %s: %d updates to the first configuration and %d between two, each with %d of "
                "overrelaxation",
                sampler.lattice.device->name, chain->thermalise, chain->separation,
                chain->overrelax);
