@@ -190,6 +190,16 @@ sparse_agrees() {
     near "$(result .w0.error --energy plaquette --ref 0.6 table.tsv)" "$(result .w0.error table.tsv)" 1e-6
 }
 
+@test "the curves' early points are those of a flow with closer rows" {
+    qcd-heatbath --beta 5.5 --lattice 4x4x4x4 --seed 1 --thermalise 20 >in
+    qcd-wflow --time 1 --every 0.05 --table - in | qcd-scale -q --energy plaquette --json >report.json
+    for i in 1 2 3; do
+        t=$(jq ".curves.t[$i]" report.json)
+        qcd-wflow --time "$t" --table - in >short.tsv
+        near "$(jq ".curves.t2E[$i] / $t / $t / $(grep -v '^#' short.tsv | tail -n 1 | cut -f 4)" report.json)" 1 3e-3
+    done
+}
+
 @test "the JSON has the mean curves, and each configuration's values" {
     need_program jq
     # t2E = 0.1 t and 0.3 t, so the mean is 0.2 t +- 0.1 t, and t0 = 1.5.

@@ -187,8 +187,15 @@ static void measure_curves(struct analysis *analysis)
         fmax(analysis->results[RESULT_T0].value, pow(analysis->results[RESULT_W0].value, 2));
     /* A very long flow would leave few points near the crossings. */
     const double end = fmin(flow_end(first_to_end(ensemble)), 3 * latest_root);
-    for (int i = 0; i < CURVE_POINTS; i++) /* closer at early times, where the curves bend most */
-        curves->times[i] = fmin(start + (end - start) * pow(i / (CURVE_POINTS - 1.0), 1.5), end);
+    /* Before a flow's second row, t^2 E is too small beside the errors of its interpolation. */
+    double second = start;
+    for (size_t i = 0; i < ensemble->count; i++)
+        if (ensemble->members[i].count > 1)
+            second = fmax(second, ensemble->members[i].points[1].time);
+    curves->times[0] = start;
+    for (int i = 1; i < CURVE_POINTS; i++) /* closer at early times, where the curves bend most */
+        curves->times[i] =
+            fmin(second + fmax(0, end - second) * pow((i - 1) / (CURVE_POINTS - 2.0), 1.5), end);
     double *deviations = must(calloc(CURVE_POINTS * ensemble->count, sizeof *deviations));
     for (enum quantity quantity = QUANTITY_T2E; quantity <= QUANTITY_W; quantity++) {
         curve_means(ensemble, quantity, curves->times, CURVE_POINTS, curves->means[quantity],

@@ -124,8 +124,10 @@ static bool take_record(struct ensemble *ensemble, const struct msdat *file, enu
         if (!(fabs(point.values[QUANTITY_T2E]) + fabs(point.values[QUANTITY_Q]) +
                   fabs(member->plaquette) <=
               VALUE_LIMIT))
-            return fail("configuration %" PRId64 " has no usable numbers at t = %g", member->number,
-                        point.time);
+            return fail(
+                "configuration %" PRId64
+                " has no usable numbers at t = %g: the file is damaged, or several are joined",
+                member->number, point.time);
         configuration_add(member, point);
     }
     return member->number >= 0 ||
