@@ -95,7 +95,7 @@ on_both() {
 
 @test "gpu: a lattice too large for it is refused, or with auto left to the CPU" {
     need_gpu
-    refused 1 'more than the GPU has free' qcd-wflow --device gpu --time 1 < <(gauge 256x256x256x64 2>/dev/null)
+    refused 1 'needs [0-9.]* GB of memory, and [0-9.]* GB are free' qcd-wflow --device gpu --time 1 < <(gauge 256x256x256x64 2>/dev/null)
     refused 1 'more than this process can get' qcd-wflow --time 1 < <(gauge 256x256x256x64 2>/dev/null)
 }
 

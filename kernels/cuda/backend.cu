@@ -117,7 +117,7 @@ static const char *try_gpu(int index, double bytes)
     if (copy_stream)
         return NULL;
     static char shortage[80];
-    snprintf(shortage, sizeof shortage, "the lattice needs %.3g GB of memory, and %.3g GB are free",
+    snprintf(shortage, sizeof shortage, "the lattice needs %.1f GB of memory, and %.1f GB are free",
              1e-9 * bytes, 1e-9 * (double)free_bytes);
     cudaDeviceReset();
     cudaGetLastError();

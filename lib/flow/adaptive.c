@@ -8,7 +8,7 @@
  */
 #define MEAN_WEIGHT 1.85 /* how fast the force changes, over the whole lattice */
 #define LINK_WEIGHT 1.7  /* how fast the fastest link accelerates, as in a collapsing instanton */
-#define TIME_WEIGHT 7.5  /* 1 / t: modes that decay faster than that are gone, the rest count */
+#define TIME_WEIGHT 7.55 /* 1 / t: modes that decay faster than that are gone, the rest count */
 
 #define SAFETY 0.95
 #define REJECTION 1.25 /* a step longer than this times the accurate one is taken again */

@@ -32,18 +32,20 @@ static struct link_place place(const int dims[4], const int x[4], int mu)
     return (struct link_place){x[3], 4 * site + (mu + 1) % 4};
 }
 
-/* In whole SU(2) matrices, each row of four reals is followed by the one that it implies. */
+/* In whole SU(2) matrices, each row (a, b) is followed by (-conj b, conj a). */
 static bool note_quaternions(struct reader *reader)
 {
+    static const size_t source[4] = {2, 3, 0, 1};
+    static const double sign[4] = {-1, 1, 1, -1};
     size_t found = 0;
     const unsigned char *links = reader->input.ahead;
     if (!input_peek(&reader->input, 4 * QUATERNION_BYTES, &found))
         return false;
     for (size_t at = 0; at + 2 * QUATERNION_BYTES <= found; at += 2 * QUATERNION_BYTES)
         for (size_t k = 0; k < 4; k++) {
-            const double above = stored_real(links + at, k ^ 2, ENCODING_DOUBLE, false);
+            const double above = stored_real(links + at, source[k], ENCODING_DOUBLE, false);
             const double below = stored_real(links + at, 4 + k, ENCODING_DOUBLE, false);
-            reader->storage.lacks_row |= fabs(below - (k % 3 ? above : -above)) > GROUP_TOLERANCE;
+            reader->storage.lacks_row |= fabs(below - sign[k] * above) > GROUP_TOLERANCE;
         }
     return true;
 }

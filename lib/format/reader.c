@@ -88,7 +88,8 @@ static enum next recognise_format(struct reader *reader)
                        found ? "cut short, or not a lattice field" : "empty", SHORTEST_HEADER,
                        reader->input.offset, reader->input.peeked);
     else
-        record_failure("not a lattice field, or damaged: no known header at byte %" PRId64,
+        record_failure("not a lattice field, or damaged: no known header at byte %" PRId64
+                       "; for a bare payload give --input-format raw",
                        reader->input.offset);
     return NEXT_FAILED;
 }

@@ -1,5 +1,6 @@
 #include "lib/report/record.h"
 
+#include "lib/format/foreign.h"
 #include "lib/format/lime.h"
 
 #include <inttypes.h>
@@ -41,8 +42,10 @@ static bool print_from(struct input *input, const char *type, struct output *out
         }
     if (next == NEXT_END && input->peeked > 0 &&
         (input->offset == 0 || !strchr("\r\n", input->ahead[0])))
-        return fail("no LIME record at byte %" PRId64 "; --record reads ILDG and SciDAC files",
-                    input->offset);
+        return foreign_file_ahead(input) ? fail("%s", foreign_file_ahead(input))
+                                         : fail("no LIME record at byte %" PRId64
+                                                "; --record reads ILDG and SciDAC files",
+                                                input->offset);
     return next == NEXT_END &&
            (found ||
             fail("it has no record '%s'; qcd-info --header lists those that it has", type));
