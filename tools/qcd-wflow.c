@@ -4,16 +4,18 @@
 #include <math.h>
 
 static struct wflow_request request = {
-    .course = {.until = UNTIL_TIME, .duration = -1, .margin = -1},
+    .schedule = {.until = UNTIL_TIME, .duration = -1, .margin = -1},
     .action = {.named = ACTION_NONE, .c1 = NAN},
 };
 
 static const struct cli_option options[] = {
-    {"time", "T", parse_nonnegative, &request.course.duration, "flow by T"},
-    {"until", UNTIL_NAMES, parse_choice, &request.course.until, "flow until this scale is passed"},
-    {"ref", "X", parse_positive, &request.course.reference, "value of t2E and W at the scales"},
-    {"step", "EPS", parse_positive, &request.course.step, "fixed step (default: adaptive)"},
-    {"tol", "X", parse_positive, &request.course.tolerance, "error of a link in an adaptive step"},
+    {"time", "T", parse_nonnegative, &request.schedule.duration, "flow by T"},
+    {"until", UNTIL_NAMES, parse_choice, &request.schedule.until,
+     "flow until this scale is passed"},
+    {"ref", "X", parse_positive, &request.schedule.reference, "value of t2E and W at the scales"},
+    {"step", "EPS", parse_positive, &request.schedule.step, "fixed step (default: adaptive)"},
+    {"tol", "X", parse_positive, &request.schedule.tolerance,
+     "error of a link in an adaptive step"},
     {"action", ACTION_NAMES, parse_choice, &request.action.named, "action (default: wilson)"},
     {"c1", "X", parse_number, &request.action.c1, "any other rectangle coefficient up to 0"},
     {"anisotropy", "XI", parse_positive, &request.action.anisotropy, "anisotropy of the flow"},
@@ -23,10 +25,10 @@ static const struct cli_option options[] = {
      "write measurements (-: to stdout)"},
     {"slices", "FILE", parse_text_output, &request.tables[TABLE_SLICES],
      "write sums over time slices"},
-    {"every", "DT", parse_positive, &request.course.every, "rows at the multiples of DT"},
-    {"improved", NULL, parse_flag, &request.course.improved, "add the improved charge Q_imp"},
-    {"polyakov", NULL, parse_flag, &request.course.polyakov, "add the Polyakov loop P_re, P_im"},
-    {"margin", "N", parse_index, &request.course.margin, "slices left out at an open boundary"},
+    {"every", "DT", parse_positive, &request.schedule.every, "rows at the multiples of DT"},
+    {"improved", NULL, parse_flag, &request.schedule.improved, "add the improved charge Q_imp"},
+    {"polyakov", NULL, parse_flag, &request.schedule.polyakov, "add the Polyakov loop P_re, P_im"},
+    {"margin", "N", parse_index, &request.schedule.margin, "slices left out at an open boundary"},
     {0},
 };
 
@@ -40,22 +42,22 @@ static const struct tool tool = {
 
 static void check_request(void)
 {
-    struct course *course = &request.course;
-    if ((course->duration < 0) == (course->until == UNTIL_TIME))
+    struct schedule *schedule = &request.schedule;
+    if ((schedule->duration < 0) == (schedule->until == UNTIL_TIME))
         usage_error("give either --time or --until; see --help");
-    if (course->step > 0 && course->tolerance > 0)
+    if (schedule->step > 0 && schedule->tolerance > 0)
         usage_error("give either --step or --tol");
-    if (course->tolerance == 0)
-        course->tolerance = DEFAULT_TOLERANCE;
+    if (schedule->tolerance == 0)
+        schedule->tolerance = DEFAULT_TOLERANCE;
     if (request.action.named != ACTION_NONE && !isnan(request.action.c1))
         usage_error("give either --action or --c1");
     if (request.action.c1 > 0)
         usage_error("--c1 takes a number up to 0");
-    if (course->polyakov && !request.tables[TABLE_MEANS])
+    if (schedule->polyakov && !request.tables[TABLE_MEANS])
         usage_error("--polyakov adds columns to --table; give that too");
     struct flow_state action;
     if (!action_resolve(&request.action, &(struct flow_state){0}, &action) ||
-        !course_check(course, &action))
+        !schedule_check(schedule, &action))
         usage_error("%s", last_failure().text);
 }
 

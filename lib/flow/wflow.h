@@ -2,12 +2,12 @@
 #ifndef LIB_FLOW_WFLOW_H
 #define LIB_FLOW_WFLOW_H
 
-#include "lib/flow/trajectory.h"
+#include "lib/flow/integration.h"
 
 #define ARITHMETIC_NAMES "double|single"
 
 struct wflow_request {
-    struct course course;
+    struct schedule schedule;
     struct action_request action;
     enum arithmetic arithmetic;
     const char *tables[TABLES]; /* paths, or NULL */
