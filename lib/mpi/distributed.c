@@ -48,18 +48,18 @@ static bool open_part(struct lattice *lattice, const struct order *order)
                                                                order->open.instruction_set) == 0);
     if (!split_choose(&own.split, plan->dims, world.size, plan->reach, order->open.split))
         return false;
-    const struct part part = split_part(&own.split, world.rank);
+    const struct box box = split_box(&own.split, world.rank);
     const char *self = getenv(SELF_HALO_VARIABLE);
     struct local_lattice local;
     for (int d = 0; d < 4; d++) {
         const bool to_itself = self && strchr(self, "xyzt"[d]) && plan->dims[d] >= plan->reach;
-        local.dims[d] = part.extent[d];
-        local.halo[d] = own.split.parts[d] > 1 || to_itself ? plan->reach : 0;
-        local.origin[d] = part.origin[d];
+        local.dims[d] = box.extent[d];
+        local.halo[d] = own.split.boxes[d] > 1 || to_itself ? plan->reach : 0;
+        local.origin[d] = box.origin[d];
         local.global_dims[d] = plan->dims[d];
     }
     return local_open(lattice, &local, order->open.on_gpu) &&
-           halo_open(&own.halo, lattice, &own.split, &part, alike && world.size > 1);
+           halo_open(&own.halo, lattice, &own.split, &box, alike && world.size > 1);
 }
 
 /* Each slice's results are combined over the ranks that hold a part of it. */
@@ -170,7 +170,7 @@ static bool open_distributed(struct lattice *lattice, bool on_gpu)
              resources->cpu->name);
     if (!command(lattice, order, (struct operands){0}))
         return false;
-    detail("%d ranks as %s, with %d threads here", world.size, lattice_name(own.split.parts).text,
+    detail("%d ranks as %s, with %d threads here", world.size, lattice_name(own.split.boxes).text,
            resources->threads);
     return true;
 }

@@ -36,7 +36,7 @@ static struct halo_message slices_message(const struct layout *layout, int side)
     return message;
 }
 
-static void list_messages(struct halo *halo, const struct split *split, const struct part *part,
+static void list_messages(struct halo *halo, const struct split *split, const struct box *box,
                           bool whole_slices, struct packed_site *lists[2])
 {
     halo->message_count = halo->sites = 0;
@@ -45,8 +45,8 @@ static void list_messages(struct halo *halo, const struct split *split, const st
         for (int d = 0, rest = code; d < 4; d++, rest /= 3) {
             side[d] = rest % 3 - 1;
             crossings += side[d] != 0;
-            places[SENT][d] = part->place[d] - side[d];
-            places[RECEIVED][d] = part->place[d] + side[d];
+            places[SENT][d] = box->place[d] - side[d];
+            places[RECEIVED][d] = box->place[d] + side[d];
         }
         struct halo_message message = {.first = {(size_t)halo->sites, (size_t)halo->sites}};
         if (whole_slices && crossings == 1 && side[3] != 0)
@@ -80,12 +80,12 @@ static size_t largest_site_bytes(const struct lattice *lattice)
 }
 
 bool halo_open(struct halo *halo, struct lattice *lattice, const struct split *split,
-               const struct part *part, bool whole_slices)
+               const struct box *box, bool whole_slices)
 {
     const struct backend *device = lattice->device;
     struct packed_site *lists[2] = {NULL, NULL};
     *halo = (struct halo){.lattice = lattice};
-    list_messages(halo, split, part, whole_slices, lists);
+    list_messages(halo, split, box, whole_slices, lists);
     const size_t list_bytes = (size_t)(halo->sites + 1) * sizeof(struct packed_site);
     const size_t bytes = (size_t)(halo->sites + 1) * largest_site_bytes(lattice);
     const bool staged = device->is_gpu && !world.takes_device_memory;
@@ -96,7 +96,7 @@ bool halo_open(struct halo *halo, struct lattice *lattice, const struct split *s
                (halo->buffers[way] = device->allocate(MEMORY_DEVICE, bytes)) &&
                (!staged || (halo->staging[way] = device->allocate(MEMORY_SHARED, bytes)));
     }
-    list_messages(halo, split, part, whole_slices, lists);
+    list_messages(halo, split, box, whole_slices, lists);
     for (int way = SENT; way <= RECEIVED; way++) {
         qsort(lists[way], (size_t)halo->sites, sizeof *lists[way], by_position);
         if (room)

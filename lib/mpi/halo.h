@@ -32,7 +32,7 @@ struct halo {
 /* Close it even if this fails. With `whole_slices`, for CPUs that lay their fields out alike, the
  * faces in time go straight from field to field. */
 MUST_CHECK bool halo_open(struct halo *halo, struct lattice *lattice, const struct split *split,
-                          const struct part *part, bool whole_slices);
+                          const struct box *box, bool whole_slices);
 
 /* Collective. Launches the kernel on all local tiles, with the halos that it reads up to date. */
 void halo_launch(const struct halo *halo, const struct kernel *kernel, const void *args,

@@ -39,9 +39,9 @@ static bool move_rows(const struct pieces *pieces, int fd, int64_t payload, int6
                       int count)
 {
     for (int s = 0, run = 0; s < count; s += run) {
-        const int64_t site = part_site(pieces->split, &pieces->part, first + s, &run);
-        for (int row = 0; s + run < count && part_site(pieces->split, &pieces->part,
-                                                       first + s + run, &row) == site + run;)
+        const int64_t site = box_site(pieces->split, &pieces->box, first + s, &run);
+        for (int row = 0; s + run < count && box_site(pieces->split, &pieces->box, first + s + run,
+                                                      &row) == site + run;)
             run += row;
         run = run < count - s ? run : count - s;
         if (!move_bytes(fd, pieces->move.out != NULL,
@@ -65,15 +65,15 @@ static bool move_boxes(struct pieces *pieces, const char *path, int64_t payload)
     pieces->sums = true;
     pieces->sound = succeeded(fd >= 0, "open it");
     progress_begin(writes ? "writing" : path);
-    while (pieces->sound && pieces->done < pieces->part.sites) {
-        const int64_t first = pieces->done, left = pieces->part.sites - first;
+    while (pieces->sound && pieces->done < pieces->box.sites) {
+        const int64_t first = pieces->done, left = pieces->box.sites - first;
         const int count = left < pieces->capacity ? (int)left : pieces->capacity;
         if (writes)
             pieces_move(pieces, count);
         pieces->sound = pieces->sound && move_rows(pieces, fd, payload, first, count);
         if (!writes)
             pieces_move(pieces, count);
-        progress_set((double)pieces->done / (double)pieces->part.sites);
+        progress_set((double)pieces->done / (double)pieces->box.sites);
     }
     progress_end();
     /* Rank 0's own sync would not reach what other hosts have cached. */

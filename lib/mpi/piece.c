@@ -9,7 +9,7 @@ enum { PIECE_BYTES = 8 << 20, CPU_CHUNK_BYTES = 128 << 10 };
 bool pieces_open(struct pieces *pieces, const struct lattice *lattice, const struct split *split,
                  const struct move *move)
 {
-    *pieces = (struct pieces){lattice, split, split_part(split, world.rank), .sound = true};
+    *pieces = (struct pieces){lattice, split, split_box(split, world.rank), .sound = true};
     if (move) {
         pieces->move = *move;
         pieces->field = *move->field;
@@ -55,7 +55,7 @@ static void move_sites(const struct pieces *pieces, int first, int count)
 static void account(struct pieces *pieces, int count)
 {
     for (int s = 0, row = 0; s < count; s += row) {
-        const int64_t site = part_site(pieces->split, &pieces->part, pieces->done + s, &row);
+        const int64_t site = box_site(pieces->split, &pieces->box, pieces->done + s, &row);
         row = row < count - s ? row : count - s;
         const struct faults faults =
             faults_among(&pieces->field, pieces->verdicts + 4 * s, site, row);

@@ -10,7 +10,7 @@
 struct pieces {
     const struct lattice *lattice;
     const struct split *split;
-    struct part part;
+    struct box box;
 
     /* Rank 0's, without what they point to. */
     struct move move;

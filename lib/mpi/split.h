@@ -7,10 +7,10 @@
 #include <stdint.h>
 
 struct split {
-    int dims[4], parts[4];
+    int dims[4], boxes[4];
 };
 
-struct part {
+struct box {
     int place[4]; /* among the boxes */
     int origin[4], extent[4];
     int64_t sites;
@@ -21,7 +21,7 @@ struct part {
 MUST_CHECK bool split_choose(struct split *split, const int dims[4], int ranks, int reach,
                              const int asked[4]);
 
-struct part split_part(const struct split *split, int rank);
+struct box split_box(const struct split *split, int rank);
 
 /* Periodic. */
 int split_rank_at(const struct split *split, const int place[4]);
@@ -30,6 +30,6 @@ int split_rank_at(const struct split *split, const int place[4]);
 int split_owner(const struct split *split, int64_t site, int *row_left);
 
 /* The lattice's number for a site of the box, and likewise. */
-int64_t part_site(const struct split *split, const struct part *part, int64_t own, int *row_left);
+int64_t box_site(const struct split *split, const struct box *box, int64_t own, int *row_left);
 
 #endif
