@@ -47,6 +47,12 @@ rejects() {
     rejects 1 'line 2: ambiguous: line 1 names C1 or C3' 'k,C1\n0,\n1,\n'
 }
 
+@test "weights: with one sum, text above two columns must name them" {
+    rejects 1 "line 2: ambiguous: the header in line 1.*'k C1'" '# k weight\n0 0.5\n1 1.25\n' \
+        'pole index  weight\n0 0.5\n1 1.25\n'
+    gives 3 '2\n5\n' '# May\n# the factors C1 and C3\n0 2\n0 5\n' '0 2 # first\n# second\n0 5\n'
+}
+
 @test "weights: a comma or point that can be read in two ways is refused" {
     rejects 1 'ambiguous: .*decimal comma' '0,5\n1,25\n' '-0,5e-1\r\n1,25\r\n'
     rejects 1 '.*ambiguous' 'C1\n0,5\n1,25\n' 'weight\n0,5\n1,25\n'
@@ -61,6 +67,7 @@ rejects() {
 @test "weights: bad rows, and too few or too many, are refused" {
     rejects 1,3 "line 2: 'O.25' is not a number" '1 0.5\n-2 O.25\n'
     rejects 1,3 'line 1: expected two numbers' '1,5 0,5\n'
+    rejects 1 'line 1: .* is not a number' 'nan\n2\n5\n' 'Inf\n2\n5\n' 'NaN nan\n0 2\n1 5\n'
     rejects 1,3 'no weights' 'C1 C3\n'
     printf '1 0.5\n-2 0.25\n' >clean
     refused 1 'more vectors than the 2 rows' qcd-oprod --weights clean in in

@@ -26,6 +26,7 @@ struct reading {
     struct heading headers[ROW_CELLS_LIMIT + 1]; /* the latest to name a column, by its words */
     struct heading mention;                      /* the latest of them before the first row */
     struct heading title;                        /* the latest other one that is no comment */
+    long text_line;                              /* the latest text before the first row */
     bool commas_separate;                        /* a row cannot be a single number */
     long grouped_line;                           /* one with a number such as 1.234 */
 };
@@ -48,6 +49,8 @@ static void take_heading(struct reading *reading, bool is_comment)
         for (int k = 0; k < 2; k++)
             if (is_name(rows->cells[i], names[k]))
                 heading.columns[k] = heading.columns[k] == ABSENT ? i : TWICE;
+    if (reading->width == 0 && rows->count > 0)
+        reading->text_line = rows->line;
     if (heading.columns[0] != ABSENT || heading.columns[1] != ABSENT) {
         reading->headers[rows->count] = heading;
         if (reading->width == 0)
@@ -78,6 +81,10 @@ static bool check_usual_columns(const struct reading *reading)
         return fail("ambiguous: line %ld names C1 or C3, but has %d words for %d columns; give the "
                     "header one word for each, and write decimal points",
                     mention->line, mention->words, reading->width);
+    if (reading->width == 2 && !both && reading->text_line > 0 && mention->line == 0)
+        return fail("ambiguous: the header in line %ld does not say which of two columns holds the "
+                    "weights; name them, as in 'k %s' or 'C1 C3'",
+                    reading->text_line, names[reading->needs[0] ? 0 : 1]);
     if (reading->width == 2 && title->line > mention->line &&
         (title->words == 2 || title->delimited))
         return fail("ambiguous: the header in line %ld does not say which column is C1 or C3; name "
@@ -139,6 +146,14 @@ static bool take_row(struct reading *reading)
                 reading->grouped_line);
 }
 
+/* NaN and infinity too, which are then refused. */
+static bool is_number(const char *cell)
+{
+    char *end = NULL;
+    (void)strtod(cell, &end);
+    return end > cell && *end == '\0';
+}
+
 /* Text is a title before the first row, unless it has a number where a weight would be. */
 static bool is_row(const struct reading *reading)
 {
@@ -149,7 +164,7 @@ static bool is_row(const struct reading *reading)
         if (is_name(rows->cells[i], names[0]) || is_name(rows->cells[i], names[1]))
             return false;
     return reading->width > 0 || header->line > 0 || strchr("+-.0123456789", rows->cells[0][0]) ||
-           (rows->count == 2 && rows_number(rows, 1, &unused));
+           is_number(rows->cells[0]) || (rows->count == 2 && rows_number(rows, 1, &unused));
 }
 
 static bool take_line(struct reading *reading)
