@@ -145,6 +145,10 @@ load scale
     made_up replicas=4 count=1 >single.tsv
     sed -E 's,run(.)/cfg_1,run\1/cfg_\1,' single.tsv >named.tsv
     refused 1 'a run of its own' qcd-scale --replicas name named.tsv
+    made_up replicas=3 count=1 >single.tsv
+    refused 1 'a run of its own.*--cfg-from' qcd-scale --replicas name single.tsv
+    sed 's,run./,,' table.tsv >named.tsv
+    refused 1 'its flow; for other numbers' qcd-scale --replicas name named.tsv
 }
 
 @test "a table of 0.1.0 gives its replicas their own numbers back" {

@@ -124,6 +124,10 @@ END
     for sector in 3 2.5 0; do
         made_up count=1000 step=2 sector=$sector charge=0.2 | result '.warnings[]' | grep 'topology is.* frozen'
     done
+    for count in 300 3000; do
+        made_up count=$count step=2 charge=0.3 | result '.warnings[]' | grep 'topology is nearly frozen'
+    done
+    [[ $(made_up count=3000 step=2 rho=0.995 | result .warnings) != *'nearly frozen'* ]] # slow, but wide
     made_up count=1000 step=2 sector=3 charge=0.5 | result '.warnings[]' | grep 'frozen or biased'
     [[ $(made_up count=1000 step=2 charge=0.5 | result .warnings) != *frozen* ]]
 }

@@ -33,14 +33,24 @@ static bool resumes(const struct configuration *earlier, const struct configurat
            !(joint == 0 && fabs(later->plaquette - earlier->plaquette) > tolerance);
 }
 
-static bool join(struct configuration *earlier, struct configuration *later)
+/* The --replicas that would tell the two apart, if that is not the one in force. */
+static const char *replica_advice(const struct configuration *a, const struct configuration *b,
+                                  enum replica_rule rule)
+{
+    if (a->table != b->table && rule != REPLICA_FILE)
+        return rule == REPLICA_DIRECTORY
+                   ? "for separate runs use --replicas file, and "
+                   : "for separate runs use --replicas file or directory, and ";
+    return rule == REPLICA_NAME ? "" : "for separate runs use --replicas name, and ";
+}
+
+static bool join(struct configuration *earlier, struct configuration *later, enum replica_rule rule)
 {
     if (!resumes(earlier, later)) {
-        record_failure(
-            "is a duplicate of that in %.200s%s, and does not resume its flow; for separate "
-            "runs use --replicas %s, and for other numbers qcd-wflow --cfg-from",
-            earlier->table, configuration_line(earlier).text,
-            later->table == earlier->table ? "name" : "file or directory");
+        record_failure("is a duplicate of that in %.200s%s, and does not resume its flow; %sfor "
+                       "other numbers flow with qcd-wflow --cfg-from",
+                       earlier->table, configuration_line(earlier).text,
+                       replica_advice(earlier, later, rule));
         return configuration_fail(later);
     }
     for (size_t i = 0; i < later->count; i++)
@@ -59,14 +69,14 @@ static void close_gaps(struct ensemble *ensemble)
     ensemble->count = kept;
 }
 
-static bool join_flows(struct ensemble *ensemble)
+static bool join_flows(struct ensemble *ensemble, enum replica_rule rule)
 {
     struct configuration *earlier = ensemble->members;
     for (size_t i = 1; i < ensemble->count; i++) {
         struct configuration *later = &ensemble->members[i];
         if (later->number != earlier->number || strcmp(later->replica, earlier->replica) != 0)
             earlier = later;
-        else if (!join(earlier, later))
+        else if (!join(earlier, later, rule))
             return false;
     }
     close_gaps(ensemble);
@@ -182,13 +192,14 @@ static bool check_order(const struct ensemble *ensemble, const struct arrangemen
 
 static bool check_replicas(const struct ensemble *ensemble)
 {
-    enum { FEW = 3 };
     for (size_t i = 0; i < ensemble->count; i++)
         if (!starts_replica(ensemble, i))
             return true;
-    return ensemble->count <= FEW || fail("--replicas makes each of the %zu configurations a run "
-                                          "of its own, which would hide their autocorrelation",
-                                          ensemble->count);
+    return ensemble->count == 1 ||
+           fail("--replicas makes each of the %zu configurations a run of its own, which would "
+                "hide their autocorrelation; if they are one run, leave it out, and number them "
+                "with qcd-wflow --cfg-from",
+                ensemble->count);
 }
 
 bool ensemble_arrange(struct ensemble *ensemble, const struct arrangement *arrangement)
@@ -196,6 +207,7 @@ bool ensemble_arrange(struct ensemble *ensemble, const struct arrangement *arran
     restore_numbers(ensemble);
     name_replicas(ensemble, arrangement->rule);
     qsort(ensemble->members, ensemble->count, sizeof *ensemble->members, by_place);
-    return join_flows(ensemble) && check_replicas(ensemble) && check_order(ensemble, arrangement) &&
-           cut(ensemble, arrangement) && check_files(ensemble);
+    return join_flows(ensemble, arrangement->rule) && check_replicas(ensemble) &&
+           check_order(ensemble, arrangement) && cut(ensemble, arrangement) &&
+           check_files(ensemble);
 }

@@ -54,6 +54,17 @@ static size_t count_moves(const struct analysis *analysis)
     return moves;
 }
 
+/* Noise alone makes a move now and then, so a long chain has many. */
+static bool moves_by_noise(const struct analysis *analysis, size_t moves, size_t steps)
+{
+    const size_t count = analysis->ensemble->count;
+    double variance = 0;
+    for (size_t i = 0; i < count; i++)
+        variance +=
+            pow(analysis->charges[i] - analysis->results[RESULT_Q].value, 2) / (double)count;
+    return 10 * moves < steps && variance < LEAST_MOVE * LEAST_MOVE;
+}
+
 static void check_topology(struct analysis *analysis)
 {
     enum { MOST_ERRORS = 5 };
@@ -63,7 +74,7 @@ static void check_topology(struct analysis *analysis)
     const char *const outcome =
         "so <Q>, chi and their errors cannot be trusted, and the scales may be biased; it takes a "
         "longer run, a larger box or open boundaries";
-    if (moves < FEWEST_MOVES && 4 * moves < steps)
+    if ((moves < FEWEST_MOVES && 4 * moves < steps) || moves_by_noise(analysis, moves, steps))
         analysis_warn(analysis, formatted("topology is %sfrozen: Q moves in %zu of %zu steps, %s",
                                           moves > 0 ? "nearly " : "", moves, steps, outcome));
     else if (steps >= FEWEST_MOVES && fabs(mean->value) > MOST_ERRORS * mean->error)
