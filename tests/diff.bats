@@ -46,11 +46,11 @@ changed() {
 }
 
 @test "a NaN fails whatever the tolerance, even in both" {
-    gauge 6x4x8x10 -o links
-    convert npy links >bad
+    gauge 6x4x8x10 --field momentum -o good
+    convert npy good >bad
     printf '\xf8\x7f' | dd of=bad bs=1 seek=$((128 + 74 * 8 + 6)) conv=notrunc status=none
-    refused 1 '^qcd-diff: bad: .*NaN.*site \(1,0,0,0\), direction 0, row 0, column 1, real' qcd-diff --tol 1e300 links bad
-    refused 1 '^qcd-diff: bad: .*NaN' qcd-diff bad links
+    refused 1 '^qcd-diff: bad: .*NaN.*site \(1,0,0,0\), direction 0, row 0, column 1, real' qcd-diff --tol 1e300 good bad
+    refused 1 '^qcd-diff: bad: .*NaN' qcd-diff bad good
     refused 1 'NaN' qcd-diff bad bad
 }
 

@@ -66,6 +66,18 @@ header() {
     [[ ! -e array ]]
 }
 
+@test "an array that starts with links must go on with them" {
+    gauge 4x2x2x2 | convert npy -o links.npy
+    dd if=/dev/zero of=links.npy bs=4096 seek=1 count=1 conv=notrunc status=none
+    refused 1 'no checksum.*not in SU\(3\).*--ignore-checksum' qcd-info links.npy
+    refused 1 'no checksum' convert scidac <(cat links.npy)
+    convert scidac --ignore-checksum links.npy -o rescued
+    # Pauli's third matrix is unitary, and an honest momentum.
+    { header "'>c8'" 1,1,1,1,4,2,2 && for _ in 1 2 3 4; do
+        for word in 0x3f800000 0 0 0 0 0 0xbf800000 0; do integer_bytes 4 $((word)); done
+    done; } | convert scidac -o momenta
+}
+
 @test "only an array of links is an original" {
     gauge 2x2x2x2 --to half | convert npy -o links.npy
     refused 2 'holds an original' qcd-gauss --seed 1 --lattice 2x2x2x2 -o links.npy

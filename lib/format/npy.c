@@ -2,6 +2,9 @@
  * first. Only floats are read, so nothing is ever unpickled. */
 #include "lib/format/raw.h"
 
+#include "lib/base/determinant.h"
+
+#include <complex.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -149,6 +152,30 @@ static bool gather_reversed(const struct reader *reader, const struct chunk *chu
     return true;
 }
 
+/* Rows of length 1 with a determinant of 1 are orthogonal, by Hadamard's inequality. */
+static bool is_in_group(const void *data, const struct storage *storage)
+{
+    double _Complex matrix[INPUT_PEEK_LIMIT / sizeof(float _Complex)];
+    for (size_t k = 0; k < (size_t)storage->colors * (size_t)storage->colors; k++)
+        matrix[k] = stored_real(data, 2 * k, storage->encoding, storage->little_endian) +
+                    stored_real(data, 2 * k + 1, storage->encoding, storage->little_endian) * I;
+    return rows_are_unit(data, storage, storage->colors, GROUP_TOLERANCE) &&
+           cabs(determinant_in_place(matrix, storage->colors) - 1) < GROUP_TOLERANCE;
+}
+
+/* Whether the matrices of the first site, as far as they can be peeked at, are in SU(N). */
+static bool starts_with_links(struct reader *reader)
+{
+    const size_t bytes = storage_site_bytes(&reader->storage) / 4;
+    const size_t links = INPUT_PEEK_LIMIT / bytes < 4 ? INPUT_PEEK_LIMIT / bytes : 4;
+    size_t found = 0;
+    bool all =
+        links > 0 && input_peek(&reader->input, links * bytes, &found) && found == links * bytes;
+    for (size_t link = 0; all && link < links; link++)
+        all = is_in_group(reader->input.ahead + link * bytes, &reader->storage);
+    return all;
+}
+
 static enum next next(struct reader *reader, struct field *field)
 {
     struct array array = {0};
@@ -161,6 +188,8 @@ static enum next next(struct reader *reader, struct field *field)
         raw->site_axes[axis - 4] = axis < array.axes ? (int)array.shape[axis] : 1;
     raw->gather = array.fortran_order ? gather_reversed : NULL;
     reader->storage.little_endian = array.little_endian;
+    reader->may_lack_check =
+        field_has_four_matrices(field) && !array.fortran_order && starts_with_links(reader);
     return raw_at_payload(reader, true);
 }
 
