@@ -66,8 +66,6 @@ static bool drops_row(const struct write_options *options, const struct field *f
 static bool can_hold_rows(const struct write_options *options, const struct field *field)
 {
     const struct format *format = format_of(options);
-    if (!field_has_four_matrices(field))
-        return false;
     if (!drops_row(options, field))
         return format->rows != ROWS_ALL_BUT_LAST;
     return (format->rows == ROWS_EITHER || format_drops_row(format, field->colors)) &&
@@ -82,7 +80,7 @@ static bool loses_boundary(const struct write_options *options, const struct fie
 
 static bool fail_boundary(const struct write_options *options, const struct field *field)
 {
-    return fail("--format %s cannot say that the boundaries are %s; " FORCE
+    return fail("the format %s cannot say that the boundaries are %s; " FORCE
                 " writes it all the same",
                 format_of(options)->name, field->unsupported_boundary);
 }
@@ -91,23 +89,25 @@ bool writer_can_hold(const struct write_options *options, const struct field *fi
 {
     const struct format *format = format_of(options);
     if (format->only_links && !field_has_four_matrices(field))
-        return fail("--format %s is for gauge links, but this holds '%s'; use --format scidac",
+        return fail("the format %s is for gauge links, but this holds '%s'; use --format scidac",
                     format->name, field_kind(field).text);
     if (format->only_arrays && (field->coverage != COVERS_LATTICE || field->item == ITEM_OTHER ||
                                 (field->items > 1 && field->item != ITEM_MATRIX)))
-        return fail("--format %s has no shape for '%s'; use --format scidac", format->name,
+        return fail("the format %s has no shape for '%s'; use --format scidac", format->name,
                     field_kind(field).text);
     if (format->colors > 0 && field->colors != format->colors)
-        return fail("--format %s is for SU(%d), but the field has %d colours", format->name,
+        return fail("the format %s is for SU(%d), but the field has %d colours", format->name,
                     format->colors, field->colors);
     if (format->only_even_extents && !field_has_even_extents(field))
-        return fail("--format %s needs even extents, not %s", format->name,
+        return fail("the format %s needs even extents, not %s", format->name,
                     lattice_name(field->dims).text);
     if (!(format->precisions >> writer_encoding(options, field) & 1))
-        return fail("--format %s holds only single precision; give --to single to round to it",
+        return fail("the format %s holds only single precision; give --to single to round to it",
                     format->name);
+    if (options->rows > 0 && !field_has_four_matrices(field))
+        return fail("--rows is for gauge links, but this holds '%s'", field_kind(field).text);
     if (options->rows > 0 && !can_hold_rows(options, field))
-        return fail("--format %s cannot hold '%s' in %s precision with --rows %d", format->name,
+        return fail("the format %s cannot hold '%s' in %s precision with --rows %d", format->name,
                     field_kind(field).text,
                     choice_name(PRECISION_NAMES, writer_encoding(options, field)).text,
                     options->rows);
@@ -133,8 +133,8 @@ bool writer_begin(struct writer *writer, struct field *field)
     if (!writer_can_hold(options, field))
         return false;
     if (field->history.flow.action[0] && field_has_four_matrices(field) && !format->keeps_metadata)
-        note("--format %s cannot say that the field is flowed to t = %g", format->name,
-             field->history.flow.time);
+        note("the field is written without its flow time, %g, since the format %s has no history",
+             field->history.flow.time, format->name);
     const bool drops = drops_row(options, field), relabelled = format->only_links && !field->links;
     if (format != &default_format)
         field->links = format->only_links;
@@ -215,7 +215,7 @@ bool writer_approve(const struct writer *writer)
     if (loses_boundary(options, writer->field) && !writer->measured.open)
         return fail_boundary(options, writer->field);
     if (writer->relabelled && !writer->measured.unitary)
-        return fail("--format %s is for gauge links, but these matrices are not unitary; use "
+        return fail("the format %s is for gauge links, but these matrices are not unitary; use "
                     "--format scidac, or " FORCE,
                     options->format->name);
     return link < 0 ||
