@@ -93,6 +93,11 @@ refused() {
     return 1
 }
 
+# After `refused`: not a byte of a field came out.
+wrote_only_failure() {
+    cmp refused.out - <<<'FAILED: this stream is incomplete'
+}
+
 # flip_bit FILE OFFSET
 flip_bit() {
     local byte

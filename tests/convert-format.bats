@@ -42,9 +42,9 @@ load files
     gauge 4x4x4x4 --colors 2 -o su2
     for n in 2 3 4; do
         for format in ildg nersc; do
-            convert "$format" --rows $((n - 1)) "su$n" -o short
+            convert "$format" --rows $((n - 1)) "su$n" >short
             (($(stat -c %s short) < 16384 * n * (n - 1) + 4096))
-            convert ildg short -o back
+            convert ildg short >back
             same_fields "su$n" back 1e-12
         done
     done

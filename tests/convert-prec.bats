@@ -81,7 +81,7 @@ every_kind() {
     for to in double single half; do
         vector 1 2 nan inf >in
         refused 1 '2 bad sites.*site \(2,0,0,0\) holds a NaN' qcd-convert-prec --to $to in
-        [[ ! -s refused.out ]]
+        wrote_only_failure
     done
     vector 1 -0x1.ffffffp127 >in
     refused 1 'site \(1,0,0,0\).*overflow' qcd-convert-prec --to single in -o out

@@ -17,7 +17,7 @@ on_both() {
     for tool in 'qcd-wflow --time 1' qcd-reunit qcd-info 'qcd-slice --index 0'; do
         # shellcheck disable=SC2086  # they are separate words
         CUDA_VISIBLE_DEVICES='' refused 1 'no usable GPU' $tool --device gpu in
-        [[ ! -s refused.out ]]
+        if [[ $tool == qcd-info ]]; then [[ ! -s refused.out ]]; else wrote_only_failure; fi
     done
 }
 

@@ -59,6 +59,29 @@ as_slurm() {
     cmp 0/out 1/out
 }
 
+@test "launch: so do ranks that differ in an option's input" {
+    need_mpi
+    for r in 0 1; do qcd-gauss --field momentum --like c.0 --seed $r >p.$r; done
+    export UPDATE='qcd-update --step 0.1 c.0 --momentum'
+    in_shells 2 'exec $UPDATE <(cat p.$r) > >(cat >u.$r)'
+    in_shells 2 'exec $UPDATE /dev/fd/3 --split auto 3<p.$r >v.$r'
+    for r in 0 1; do for result in u v; do $UPDATE p.$r | qcd-diff - $result.$r; done; done
+    refused 1 'rank 1 has data' in_shells 2 'exec $UPDATE - -o out < <(cat p.$r 2>/dev/null)'
+}
+
+@test "launch: and ranks with a file each for the result, but not with a log each" {
+    need_mpi
+    in_shells 2 'exec qcd-heatbath --beta 5 --lattice 2x2x2x2 --thermalise 1 --seed random &>hb.$r'
+    qcd-info hb.0 hb.1
+    [[ $(fact plaquette hb.0) != "$(fact plaquette hb.1)" ]]
+    in_shells 2 'exec $FLOW c.0 >t.$r'
+    [[ $(cat t.0 t.1 | tables) == 2 ]]
+    for rest in '&>t.$r' '-o out >t.$r' '--split auto >t.$r'; do
+        in_shells 2 "exec \$FLOW c.0 $rest"
+        [[ $(cat t.0 t.1 | tables) == 1 ]]
+    done
+}
+
 @test "launch: devices, threads and spelling make no difference" {
     need_mpi
     [[ $(on 1 qcd-wflow --time 0 --table - --threads 1 --device cpu c.0 : \

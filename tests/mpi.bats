@@ -79,9 +79,9 @@ same_on() {
     for lattice in 4x6x4x8 5x4x3x6; do
         chain=(qcd-heatbath --beta 5.6 --lattice "$lattice" --seed 2 --start hot --thermalise 2)
         "${chain[@]}" >one
-        on 4 "${chain[@]}" --split 2x1x1x2 -o many </dev/null
+        on 4 "${chain[@]}" --split 2x1x1x2 -o many --overwrite </dev/null
         same_fields one many 1e-10
-        on 3 qcd-heatbath --start one --separation 1 -o many </dev/null
+        on 3 qcd-heatbath --start one --separation 1 -o many --overwrite </dev/null
         same_fields many <(qcd-heatbath --start one --separation 1) 1e-10
     done
 }

@@ -59,7 +59,7 @@ noise() {
     while read -r pattern words; do
         # shellcheck disable=SC2086  # they are separate words
         refused 1 "${pattern//_/ }" qcd-oprod $words
-        [[ ! -s refused.out ]]
+        wrote_only_failure
     done <<'END'
 other:_the_lattice_is_4x3x5x2 in other
 not_a_staggered_field spinor

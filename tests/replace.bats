@@ -22,8 +22,9 @@ endless_flow() {
     { ildg_format 2x2x2x2 && bare_payload c; } >foreign
     bare_payload c >bare
     head -c 5000 generated >damaged
-    cat <(qcd-reunit c) generated >second
-    for file in generated converted milc foreign bare damaged second; do
+    cat <(qcd-wflow --time 0 c) generated >second
+    qcd-reunit generated -o reunitarised
+    for file in generated converted reunitarised milc foreign bare damaged second; do
         cp $file kept
         refused 2 "$file holds an original.*--overwrite" endless_flow c -o $file
         cmp $file kept
@@ -31,16 +32,85 @@ endless_flow() {
     done
 }
 
-@test "-o replaces what was computed, what is no field, and what the same tool made" {
+@test "-o replaces what was computed, text, and what the same command made" {
     chain 1 -o c
-    qcd-reunit c -o computed
+    qcd-wflow --time 0 c -o computed
     head -c 5000 computed >damaged
     echo text >text
     touch empty
     for file in computed damaged text empty; do qcd-wflow --time 0 c c -o $file; done
-    chain 2 -o c
-    for _ in 1 2; do convert nersc c -o converted; done
+    for _ in 1 2; do
+        convert nersc c -o converted
+        qcd-reunit converted -o reunitarised
+        qcd-convert-prec --to single -o piped < <(cat c)
+        qcd-density --of charge --format npy c -o q.npy
+    done
     refused 2 'holds an original' convert nersc c c -o converted
+}
+
+@test "-o replaces binary data that it does not know only with --overwrite" {
+    chain 1 -o c
+    gzip <c >zipped
+    tar -cf archive c
+    payload c | tr '\0' '\1' >raw
+    cp c magic && flip_bit magic 0
+    { convert nersc c | sed '1s/BEGIN/BEGUN/'; } >header
+    for file in zipped archive raw magic header; do
+        cp $file kept
+        refused 2 "$file holds binary data.*--overwrite" qcd-wflow --time 0 c -o $file
+        refused 1 "$file: holds binary data" qcd-wflow --time 0 c --table $file
+        cmp $file kept
+        qcd-wflow --time 0 c -o $file --overwrite
+    done
+}
+
+@test "qcd-heatbath replaces only configurations that it generates again" {
+    for _ in 1 2; do
+        chain 1 --count 2 -o c
+        chain 1 --format nersc --to single -o other
+        qcd-heatbath --start c --separation 1 -o next
+    done
+    cat c next >kept
+    local change
+    for change in '--seed 2' '--seed random' '--beta 5.5' '--count 1' '--thermalise 2' '--separation 2' '--start hot'; do
+        # shellcheck disable=SC2086
+        refused 2 'c holds an original' chain 1 --count 2 $change -o c
+    done
+    refused 2 'c holds an original' qcd-heatbath --start c -o c
+    refused 2 'c holds an original' qcd-heatbath --start next -o c
+    refused 2 'next holds an original' qcd-heatbath --start c --separation 1 --seed 2 -o next
+    cat c next | cmp - kept
+    chain 1 --count 3 -o c
+}
+
+@test "-o on an input spares an original only if all its fields are written back" {
+    chain 1 --count 2 -o c
+    chain 2 -o other
+    convert scidac c | tee x >kept
+    refused 2 'x holds an original' qcd-density --of charge x -o x
+    refused 2 'x holds an original' qcd-slice --index 0 x -o x
+    refused 2 'x holds an original' qcd-wflow --time 0 other x -o x
+    refused 2 'x holds an original' qcd-update --momentum x --step 1 c -o x
+    refused 2 'x holds an original' qcd-heatbath --start x -o x
+    # shellcheck disable=SC2094
+    qcd-heatbath --start x 2>errors >>x || qcd-reunit --out-dir . x 2>>errors || true
+    [[ $(grep -c 'the input' errors) == 2 && $(<errors) != *' -o '* ]]
+    cmp x kept
+    qcd-gauss --seed 1 --like c --field momentum --count 2 -o p
+    local command
+    for command in 'smear --method stout' 'gaugefix --gauge random --seed 1' 'update --momentum p --step 1'; do
+        cp kept x
+        # shellcheck disable=SC2086
+        qcd-$command x -o x
+        [[ $(json .kind x | xargs) == 'su3 gauge su3 gauge' ]]
+    done
+}
+
+@test "--transform replaces no links, and never an input" {
+    gauge 2x2x2x2 | tee a b >kept
+    refused 2 'a is an input' qcd-gaugefix --gauge coulomb a --transform a -o out --overwrite
+    refused 2 'a holds links.*--overwrite' qcd-gaugefix --gauge coulomb --transform a b -o out
+    cmp a kept
 }
 
 @test "a glob after -o does not replace the first of its files" {
@@ -49,6 +119,13 @@ endless_flow() {
     refused 2 'cfg_000001.ildg holds an original' qcd-reunit -o d/*.ildg
     refused 2 'holds an original' qcd-gauss --seed 1 --like d/cfg_000001.ildg -o d/cfg_000001.ildg
     diff -r d kept
+    for file in d/*; do qcd-reunit "$file" -o "$file"; done
+    convert nersc --out-dir converted d/*
+    cat d/* converted/* >before
+    refused 2 'holds an original' qcd-wflow --time 0.1 -o d/*
+    refused 2 'holds an original' qcd-reunit -o d/*
+    refused 2 'holds an original' convert ildg -o converted/*
+    cat d/* converted/* | cmp - before
 }
 
 @test "-o on an input keeps its format and its rows" {
@@ -63,11 +140,17 @@ endless_flow() {
         qcd-wflow -q --time 0.1 -o x <x
         [[ $(json '.format, .rows, .precision, .checksum' x) == "$before" && $(fact plaquette x) != "$(fact plaquette c)" ]]
     done
-    refused 2 'openqcd cannot hold single' qcd-convert-prec --to single x -o x
+    refused 2 'x would keep its format.*openqcd cannot hold single.*add --format ildg' qcd-convert-prec --to single x -o x
     qcd-reunit --format nersc x -o x
     [[ $(fact format x) == NERSC ]]
     qcd-gauss --seed 1 --like c | tee f1 f2 | qcd-oprod -o sum
     qcd-oprod --add sum -o sum f1 f2
+}
+
+@test "messages blame no --format that was not given" {
+    chain 1 --to single --format milc -o x
+    refused 1 '[-]-rows is for gauge links' qcd-density --of charge --rows 2 x
+    refused 0 'is written without its flow time, 0.1, since the format milc' qcd-wflow --time 0.1 x -o x
 }
 
 @test "-o on an input whose format we do not write is refused" {

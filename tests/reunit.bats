@@ -36,7 +36,7 @@ changed() {
 @test "reunit: damage is refused unless --project is given" {
     changed 'link == 29 { $1 *= 1.01 }' >in
     refused 1 '1 bad link.*site \(1,0,1,0\), direction 1.*--project' qcd-reunit in
-    [[ ! -s refused.out ]]
+    wrote_only_failure
     qcd-reunit --project in >out
     gauge 2x3x2x2 >original
     same_fields out original 2e-15

@@ -148,6 +148,14 @@ copy() {
     done
 }
 
+@test "and in a file that > has opened" {
+    gauge 2x2x2x2 | tee c >kept
+    for input in c absent c; do qcd-reunit $input || true; done >all
+    refused 1 'the tool that wrote it failed' qcd-info all
+    qcd-reunit absent 1<>c || true
+    cmp c kept
+}
+
 @test "so does one that is killed, but none marks what is not its output" {
     gauge 2x2x2x2 | tee c >kept
     mkfifo fifo

@@ -38,7 +38,7 @@ momenta() {
     flip_bit damaged $(($(payload_offset p) + 7))
     while read -r file pattern; do
         refused 1 "$pattern" qcd-update --momentum "$file" --step 0.1 links
-        [[ ! -s refused.out ]]
+        wrote_only_failure
     done <<'END'
 longer lattice is 2x2x2x2, but that of longer is 2x2x2x4
 su2 3 colours, but su2 has 2

@@ -18,7 +18,7 @@ static const struct tool tool = {"qcd-gaugefix",
                                  "--gauge " GAUGE_NAMES " [OPTIONS] [INPUT...]",
                                  "Transforms gauge fields to Landau, Coulomb or a random gauge.",
                                  "qcd-gaugefix --gauge coulomb --out-dir fixed cfg/*.ildg",
-                                 FILTER | SPLITS,
+                                 FILTER | REWRITES_FIELDS | SPLITS,
                                  options};
 
 static void check_request(void)

@@ -7,7 +7,8 @@ static struct seed seed;
 static const struct cli_option options[] = {
     {"seed", "N|random", parse_seed, &seed, "seed, from 0 to 2^64 - 1"},
     {"lattice", "XxYxZxT", parse_lattice, request.dims, "extents"},
-    {"like", "FILE", parse_path, &request.like, "take the extents from a field (-: from stdin)"},
+    {"like", "FILE", parse_second_input, &request.like,
+     "take the extents from a field (-: from stdin)"},
     {"field", NOISE_FIELD_NAMES, parse_choice, &request.field, "kind (default: staggered)"},
     {"colors", "N", parse_count, &request.colors, "colours"},
     {"spins", "S", parse_count, &request.spins, "spins: 1, 2, 4 or 8"},

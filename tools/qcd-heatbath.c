@@ -1,5 +1,6 @@
 #include "lib/cli/options.h"
 #include "lib/jobs/heatbath.h"
+#include "lib/jobs/rerun.h"
 
 static struct chain chain = {
     .beta = -1, .thermalise = -1, .separation = -1, .overrelax = -1, .count = 1};
@@ -54,8 +55,9 @@ int main(int argc, char **argv)
     struct settings settings = parse_command_line(&tool, argc, argv);
     check_chain();
     check_lfn(&settings, settings.out_dir ? chain.count : 1);
-    prepare_outputs(&settings);
     chain.has_seed = seed.given;
     chain.seed = seed.value;
+    settings.overwrite = settings.overwrite || chain_repeats_output(&settings, &chain);
+    prepare_outputs(&settings);
     return exit_status(heatbath_run(&settings, &chain));
 }

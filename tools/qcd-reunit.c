@@ -17,7 +17,7 @@ static const struct tool tool = {"qcd-reunit",
                                  "[OPTIONS] [INPUT...]",
                                  "Puts gauge links back on SU(3) or SU(2).",
                                  "qcd-reunit --to double cfg32.ildg -o cfg.ildg",
-                                 FILTER,
+                                 FILTER | REWRITES_FIELDS,
                                  options};
 
 int main(int argc, char **argv)

@@ -16,15 +16,20 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-/* Every field format has a NUL near its start, except NERSC's. */
-static bool may_hold_field(const char *path)
+/* A NERSC header is text, and a payload without a header may go a long way without a NUL. */
+bool may_hold_field(const char *path)
 {
-    struct input input;
-    size_t found = 0;
-    const bool readable = input_open(&input, path) && input_peek(&input, INPUT_PEEK_LIMIT, &found);
-    input_close(&input);
-    return !readable || memchr(input.ahead, '\0', found) ||
-           memmem(input.ahead, found, "BEGIN_HEADER", strlen("BEGIN_HEADER"));
+    if (!is_regular_file(path))
+        return false;
+    unsigned char start[1 << 16];
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    const ssize_t found = fd < 0 ? -1 : pread(fd, start, sizeof start, 0);
+    if (fd >= 0)
+        close(fd);
+    for (ssize_t i = 0; i < found; i++)
+        if (start[i] < '\a')
+            return true;
+    return found < 0 || memmem(start, (size_t)found, "BEGIN_HEADER", strlen("BEGIN_HEADER"));
 }
 
 bool output_may_replace(const char *path, enum replaces replaces)
@@ -233,7 +238,7 @@ void output_abandon(struct output *output)
     const struct failure cause = last_failure();
     output->pending = output->whole;
     if (!output->target &&
-        (output->sent > 0 || output->replaces == REPLACES_TEXT || is_pipe(output->fd)))
+        (output->sent > 0 || output->replaces == REPLACES_TEXT || takes_failure_mark(output->fd)))
         send_bytes(output, FAILURE_MARK, strlen(FAILURE_MARK), 0);
     fail_with(&cause);
     release(output);

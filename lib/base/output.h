@@ -34,6 +34,9 @@ struct output {
 struct output *output_open(const char *path, enum replaces replaces);
 struct output *output_open_text(const char *path);
 
+/* Whether it is a regular file that is not seen to be text. */
+bool may_hold_field(const char *path);
+
 /* Fails if a file is there that may not be replaced. */
 MUST_CHECK bool output_may_replace(const char *path, enum replaces replaces);
 
@@ -49,7 +52,7 @@ MUST_CHECK bool output_flush(struct output *output, enum flush flush);
 MUST_CHECK bool output_leave_gap(struct output *output, int64_t bytes, int64_t *offset);
 
 /* Both free the output. An abandoned stream ends with FAILURE_MARK, after what was flushed whole. A
- * file of fields behind a descriptor gets the mark only if it has had other bytes. */
+ * file that fields are appended to gets the mark only if it has had other bytes. */
 MUST_CHECK bool output_commit(struct output *output);
 void output_abandon(struct output *output);
 

@@ -17,15 +17,20 @@
 static char *_Atomic live[8];
 static atomic_bool mark_owed;
 
-bool is_pipe(int fd)
+/* A file that `>>` has opened may be a good one, and so may one that is not at its end. */
+bool takes_failure_mark(int fd)
 {
     struct stat status;
-    return fstat(fd, &status) == 0 && (S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode));
+    if (fstat(fd, &status) != 0)
+        return false;
+    if (S_ISREG(status.st_mode))
+        return !(fcntl(fd, F_GETFL) & O_APPEND) && lseek(fd, 0, SEEK_CUR) == status.st_size;
+    return S_ISFIFO(status.st_mode) || S_ISSOCK(status.st_mode);
 }
 
 void owe_failure_mark(bool owed)
 {
-    mark_owed = owed && is_pipe(STDOUT_FILENO);
+    mark_owed = owed && takes_failure_mark(STDOUT_FILENO);
 }
 
 void clean_up(void)

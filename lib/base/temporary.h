@@ -1,5 +1,5 @@
 /* What a tool leaves behind: no temporary file, unless it is killed outright, and after a failure a
- * mark in the pipe that it should have fed. */
+ * mark in the stream that it should have fed. */
 #ifndef LIB_BASE_TEMPORARY_H
 #define LIB_BASE_TEMPORARY_H
 
@@ -21,9 +21,10 @@ void temporary_forget(char *path);
 int temporary_unnamed(const char *target);
 int temporary_spool(void);
 
-bool is_pipe(int fd);
+/* Whether it is a pipe, or a file that `>` has opened. */
+bool takes_failure_mark(int fd);
 
-/* While it is owed, a failure puts FAILURE_MARK on standard output, if that is a pipe. */
+/* While it is owed, a failure puts FAILURE_MARK on standard output, if that takes it. */
 void owe_failure_mark(bool owed);
 
 /* Removes the files and leaves the mark. Safe in a signal handler. */

@@ -1,6 +1,7 @@
 #include "lib/cli/files.h"
 
 #include "lib/base/temporary.h"
+#include "lib/cli/originals.h"
 #include "lib/format/reader.h"
 
 #include <fcntl.h>
@@ -17,6 +18,7 @@ static struct named_file {
     enum role role;
 } files[16];
 static int file_count;
+static bool rewrites_fields; /* the tool's trait */
 
 /* An option that is given again changes its file. */
 static void add_file(const char *option, const char *path, enum role role)
@@ -54,6 +56,7 @@ static bool is_terminal(const struct settings *settings, int fd)
 
 void note_main_output(unsigned traits, struct settings *settings)
 {
+    rewrites_fields = traits & REWRITES_FIELDS;
     bool stdout_taken = false, has_table = false;
     for (int k = 0; k < file_count; k++) {
         stdout_taken |= files[k].role != SECOND_INPUT && is_standard_output(files[k].path);
@@ -68,6 +71,26 @@ void note_main_output(unsigned traits, struct settings *settings)
     if (has_output)
         add_file("output", output, traits & WRITES_TABLE ? TEXT_OUTPUT : MAIN_OUTPUT);
     owe_failure_mark(stdout_taken || (has_output && is_standard_output(output)));
+}
+
+const char **all_inputs(const struct settings *settings, int *count)
+{
+    const char **paths =
+        must(calloc((size_t)settings->input_count + COUNT_OF(files), sizeof *paths));
+    for (*count = 0; *count < settings->input_count; ++*count)
+        paths[*count] = settings->inputs[*count];
+    for (int k = 0; k < file_count; k++)
+        if (files[k].role == SECOND_INPUT)
+            paths[(*count)++] = files[k].path;
+    return paths;
+}
+
+int result_descriptor(const struct settings *settings)
+{
+    const int fd = settings->out_dir ? -1 : descriptor_of(settings->output);
+    const bool is_log =
+        fd == STDOUT_FILENO && !settings->writes_fields && same_file("/dev/stdout", "/dev/stderr");
+    return is_log ? -1 : fd;
 }
 
 void reserve_standard_output(void)
@@ -93,13 +116,13 @@ static const char *output_path(const char *path)
 /* The input, or the second input, that is this file, or NULL. */
 static const char *input_at(const struct settings *settings, const char *path)
 {
-    for (int i = 0; i < settings->input_count; i++)
-        if (same_file(path, input_path(settings->inputs[i])))
-            return settings->inputs[i];
-    for (int k = 0; k < file_count; k++)
-        if (files[k].role == SECOND_INPUT && same_file(path, input_path(files[k].path)))
-            return files[k].path;
-    return NULL;
+    int count = 0;
+    const char **inputs = all_inputs(settings, &count), *found = NULL;
+    for (int i = 0; !found && i < count; i++)
+        if (same_file(path, input_path(inputs[i])))
+            found = inputs[i];
+    free(inputs);
+    return found;
 }
 
 static int by_base_name(const void *a, const void *b)
@@ -174,56 +197,42 @@ static void prepare_out_dir(const struct settings *settings)
         char *path = path_in_out_dir(settings, settings->inputs[i]);
         const struct identity target = identity_of(path);
         if (target.inode != 0 && bsearch(&target, inputs, count, sizeof *inputs, by_identity))
-            usage_error("--out-dir would replace the input %s; use -o to do that", path);
+            usage_error("--out-dir would replace the input %s; name another folder", path);
         check_target(settings, path);
         free(path);
     }
     free(inputs);
 }
 
-struct originals {
-    bool spares_own; /* those that this tool wrote last do not count */
-    bool found;
-};
-
-/* An array has neither a history nor a label, so its first matrices must tell. */
-static bool may_hold_links(struct reader *reader, const struct field *field, bool whole)
+static bool is_rewritten_in_place(const struct settings *settings, const char *path)
 {
-    if (!whole || !field_has_four_matrices(field))
-        return field_has_four_matrices(field);
-    const struct storage unpacked = storage_of(field, SUM_NONE);
-    struct chunk site = {.count = 1, .data = must(malloc(field_site_bytes(field)))};
-    const bool may = !reader_claim(reader, &site) || !reader_load(reader, &site) ||
-                     rows_are_unit(site.data, &unpacked, field->colors, 2 * GROUP_TOLERANCE);
-    free(site.data);
-    return may;
+    return rewrites_fields && settings->input_count == 1 &&
+           same_file(path, input_path(settings->inputs[0]));
 }
 
-static bool find_original(void *context, struct reader *reader, const struct field *field,
-                          bool whole)
+/* Whether a file that this tool wrote last may be the result of this very command. If it is the
+ * first of a glob, the inputs are several, or have been through the tool like their sibling. */
+static bool may_be_repeated(const struct settings *settings)
 {
-    struct originals *originals = context;
-    const struct history *history = &field->history;
-    const bool own =
-        history->count > 0 && step_is_of(history->steps[history->count - 1], tool_name);
-    originals->found = reader->format->read == &npy_reader
-                           ? may_hold_links(reader, field, whole)
-                           : history_is_original(history) && !(own && originals->spares_own);
-    return !originals->found;
+    return settings->input_count == 1 &&
+           !contents_of(input_path(settings->inputs[0]), settings->read).own_step;
 }
 
-/* With several inputs the file may be the first of a glob, so it matters not who wrote it. */
-static void protect_original(const struct settings *settings, const char *path)
+static void protect(const struct settings *settings, const struct named_file *file)
 {
-    struct originals originals = {.spares_own = settings->input_count <= 1};
-    if (settings->overwrite || !is_regular_file(path))
+    const char *path = file->path;
+    if (settings->overwrite || is_rewritten_in_place(settings, path))
         return;
-    if (access(path, R_OK) != 0)
-        usage_error("%s cannot be read, and may hold an original; --overwrite replaces it", path);
-    if (!read_headers(path, settings->read, find_original, &originals))
-        forget_failure();
-    if (originals.found)
+    const struct contents old = contents_of(path, settings->read);
+    if (old.unknown)
+        usage_error("%s %s, and is not replaced without --overwrite", path,
+                    access(path, R_OK) == 0 ? "holds binary data, perhaps an original"
+                                            : "cannot be read");
+    if (old.other_original || (old.own_original && !may_be_repeated(settings)))
         usage_error("%s holds an original, and is not replaced without --overwrite", path);
+    if (old.links && file->role == FIELD_OUTPUT)
+        usage_error("%s holds links, which --%s does not replace without --overwrite", path,
+                    file->option);
 }
 
 static bool take_format(void *context, struct reader *reader, const struct field *field, bool whole)
@@ -244,6 +253,30 @@ static bool take_format(void *context, struct reader *reader, const struct field
     return false;
 }
 
+/* `kept` is the file whose own format it is, or NULL if --format chose it. */
+static void check_format(const struct write_options *write, const char *kept)
+{
+    const struct format *format = write->format;
+    if (format && write->to >= 0 && !(format->precisions >> write->to & 1))
+        record_failure("the format %s cannot hold %s precision", format->name,
+                       choice_name(PRECISION_NAMES, write->to).text);
+    else if (format && format->colors == 3 && write->rows > 0 && write->rows != 3)
+        record_failure("the format %s holds all 3 rows", format->name);
+    else
+        return;
+    if (kept)
+        usage_error("%s would keep its format, but %s; add --format ildg", kept,
+                    last_failure().text);
+    usage_error("%s", last_failure().text);
+}
+
+static void keep_format(struct settings *settings, const char *path)
+{
+    if (!read_headers(path, settings->read, take_format, &settings->write))
+        give_up();
+    check_format(&settings->write, path);
+}
+
 /* `tool x >> x` would never end, and `tool x > x` has emptied it already. */
 static void check_descriptor(const struct settings *settings, const struct named_file *file, int fd)
 {
@@ -253,7 +286,7 @@ static void check_descriptor(const struct settings *settings, const struct named
         usage_error("will not write a field to the terminal; use -o FILE or a pipe");
     const char *input = input_at(settings, output_path(file->path));
     if (input)
-        usage_error("%s is the input %s; use -o to replace it",
+        usage_error("%s is the input %s; write to another file",
                     fd == STDOUT_FILENO ? "standard output" : file->path, input_name(input));
 }
 
@@ -262,17 +295,18 @@ static void check_output(struct settings *settings, const struct named_file *fil
     const char *path = file->path;
     if (descriptor_of(path) >= 0) {
         check_descriptor(settings, file, descriptor_of(path));
-    } else if (file->role == TEXT_OUTPUT) {
-        if (!output_may_replace(path, REPLACES_TEXT))
-            give_up();
-        if (input_at(settings, path))
-            usage_error("%s is an input, and is not replaced; name another file", path);
-    } else if (file->role == FIELD_OUTPUT || !is_regular_file(path) || !input_at(settings, path)) {
-        protect_original(settings, path);
-    } else if (!settings->write.format &&
-               !read_headers(path, settings->read, take_format, &settings->write)) {
-        give_up();
+        return;
     }
+    if (file->role == TEXT_OUTPUT && !output_may_replace(path, REPLACES_TEXT))
+        give_up();
+    const bool is_input = input_at(settings, path);
+    if (is_input && file->role != MAIN_OUTPUT)
+        usage_error("%s is an input, which --%s does not replace; name another file", path,
+                    file->option);
+    if (file->role != TEXT_OUTPUT)
+        protect(settings, file);
+    if (is_input && is_regular_file(path) && !settings->write.format)
+        keep_format(settings, path);
 }
 
 static void check_distinct(const char *a, const char *b)
@@ -289,18 +323,6 @@ static void check_second_input(const struct settings *settings, const struct nam
     for (int i = 0; i < settings->input_count; i++)
         if (strcmp(file->path, "-") == 0 && strcmp(settings->inputs[i], "-") == 0)
             usage_error("--%s and the input cannot both come from standard input", file->option);
-}
-
-static void check_format(const struct write_options *write)
-{
-    const struct format *format = write->format;
-    if (format && write->to >= 0 && !(format->precisions >> write->to & 1))
-        usage_error("the format %s cannot hold %s precision", format->name,
-                    choice_name(PRECISION_NAMES, write->to).text);
-    if (format && format->colors == 3 && write->rows > 0 && write->rows != 3)
-        usage_error("the format %s holds all 3 rows", format->name);
-    if (write->rows > COLOR_LIMIT)
-        usage_error("--rows takes at most %d", COLOR_LIMIT);
 }
 
 static void check_lfn_prefix(const struct settings *settings)
@@ -322,7 +344,9 @@ void prepare_outputs(struct settings *settings)
             check_second_input(settings, file);
         else
             check_output(settings, file);
-    check_format(&settings->write);
+    check_format(&settings->write, NULL);
+    if (settings->write.rows > COLOR_LIMIT)
+        usage_error("--rows takes at most %d", COLOR_LIMIT);
     if (settings->out_dir)
         prepare_out_dir(settings);
     for (const struct named_file *a = files; a < files + file_count; a++)

@@ -243,7 +243,7 @@ struct settings parse_command_line(const struct tool *tool, int argc, char **arg
     if (settings.output && settings.out_dir)
         usage_error("give either -o or --out-dir");
     choose_inputs(&settings, tool->traits, argc - optind, argv + optind);
-    resources_share(&settings.resources, tool->traits, settings.inputs, settings.input_count);
+    resources_share(&settings, tool->traits);
     return settings;
 }
 

@@ -52,6 +52,7 @@ enum trait {
     COMPUTES = 16,         /* --device, --threads */
     SPLITS = 32,           /* its lattice, over MPI ranks */
     WRITES_TABLE = 64,     /* and no field: -o names the table */
+    REWRITES_FIELDS = 128, /* each as the same kind of field, so it may work in place */
     FILTER = TAKES_INPUTS | READS_FIELDS | WRITES_FIELDS | WRITES_EACH_INPUT | COMPUTES,
 };
 

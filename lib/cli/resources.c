@@ -1,6 +1,7 @@
 #include "lib/cli/resources.h"
 
 #include "kernels/backend.h"
+#include "lib/cli/files.h"
 #include "lib/mpi/ranks.h"
 
 #include <ctype.h>
@@ -104,8 +105,9 @@ void resources_settle(struct resources *resources)
         usage_error("QCD_SIMD is '%s', which this CPU or this build does not have", simd);
 }
 
-void resources_share(struct resources *resources, unsigned traits, char *const *inputs, int count)
+void resources_share(struct settings *settings, unsigned traits)
 {
+    struct resources *resources = &settings->resources;
     const struct launcher launcher = launcher_find();
     resources->launched = getenv("OMPI_COMM_WORLD_SIZE") != NULL; /* perhaps as the only rank */
     resources->local_rank = launcher.local_rank;
@@ -113,10 +115,14 @@ void resources_share(struct resources *resources, unsigned traits, char *const *
     resources->mask_ranks = launcher.shares_mask ? launcher.local_ranks : 1;
     char *options = job_options;
     job_options = NULL; /* now, since only rank 0 comes back */
-    const struct command command = {options, inputs, count, traits & SPLITS, sharing};
+    int count = 0;
+    const char **inputs = all_inputs(settings, &count);
+    const struct command command = {options,         inputs, count, result_descriptor(settings),
+                                    traits & SPLITS, sharing};
     if (!ranks_start(resources, &launcher, &command))
         exit(exit_status(false));
     free(options);
+    free(inputs);
     const int *split = resources->split;
     if (split[0] > 0 && (int64_t)split[0] * split[1] * split[2] * split[3] != resources->ranks)
         usage_error("--split %s does not make one box for each rank, of which there %s %d",

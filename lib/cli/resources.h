@@ -16,6 +16,6 @@ void resources_note_option(const struct cli_option *option, const char *text);
 void resources_settle(struct resources *resources);
 
 /* Once the command is known to be a job. Of ranks that share it, only rank 0 returns. */
-void resources_share(struct resources *resources, unsigned traits, char *const *inputs, int count);
+void resources_share(struct settings *settings, unsigned traits);
 
 #endif

@@ -114,7 +114,7 @@ bool ranks_start(struct resources *resources, const struct launcher *launcher,
     resources->local_ranks = world.local_size;
     resources->mask_ranks = world.mask_size;
     if (!same_job(command)) {
-        detail("rank %d does its own job: the ranks differ in arguments, directory or input",
+        detail("rank %d does its own job: the ranks differ in arguments, directory or files",
                world.rank);
         MPI_Finalize();
         return true;

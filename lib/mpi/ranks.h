@@ -15,10 +15,11 @@ extern const char ranks_library[];
 
 /* What one rank was asked to do. */
 struct command {
-    const char *options; /* the tool's name, and those that make up the job */
-    char *const *inputs; /* "-" is standard input */
+    const char *options;       /* the tool's name, and those that make up the job */
+    const char *const *inputs; /* those of options too; "-" is standard input */
     int input_count;
-    bool splits; /* the tool can spread its lattice */
+    int result_fd; /* the descriptor that takes the result, or -1 */
+    bool splits;   /* the tool can spread its lattice */
     enum sharing { SHARE_IF_LAUNCHED, SHARE_ALWAYS, SHARE_NEVER } sharing;
 };
 

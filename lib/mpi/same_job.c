@@ -55,13 +55,25 @@ static bool same_files(const struct command *command)
     return world_all(same);
 }
 
+/* Only rank 0 writes, so another's file of its own would stay empty. A launcher may open such files
+ * itself, and then --split must tell. */
+static bool same_destination(const struct command *command)
+{
+    struct stat file;
+    const bool counts = command->sharing != SHARE_ALWAYS && fstat(command->result_fd, &file) == 0 &&
+                        S_ISREG(file.st_mode);
+    ino_t first = counts ? file.st_ino : 0;
+    world_share(&first, sizeof first);
+    return world_all(!counts || file.st_ino == first);
+}
+
 bool same_job(const struct command *command)
 {
     char *directory = getcwd(NULL, 0);
     char *text = formatted("%s\n%s", directory ? directory : "", command->options);
     for (int i = 0; i < command->input_count; i++)
         append(&text, "\n%s", command->inputs[i]);
-    const bool same = same_text(text) && same_files(command);
+    const bool same = same_text(text) && same_files(command) && same_destination(command);
     free(text);
     free(directory);
     return same;

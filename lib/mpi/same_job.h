@@ -5,8 +5,8 @@
 #include "lib/base/message.h"
 #include "lib/mpi/ranks.h"
 
-/* They have the same command, working directory and input files. A file that only rank 0 sees, as
- * on its node's own disk, makes no difference. */
+/* They have the same command, working directory and input files, and no file each for the result.
+ * An input that only rank 0 sees, as on its node's own disk, makes no difference. */
 bool same_job(const struct command *command);
 
 /* Only rank 0's standard input is read. So this fails if data come to another's, unless they are
