@@ -130,3 +130,9 @@ END
     cmp <(convert npy <(cat varied)) plain
     cmp <(convert scidac varied | convert npy) plain
 }
+
+@test "npy: a name that promises an array gets a warning without --format" {
+    gauge 2x2x2x2 >in
+    refused 0 'q.npy will be a LIME file.*--format npy' qcd-density --of charge in -o q.npy
+    [[ -z $(qcd-density --of charge in --format npy -o r.npy 2>&1) ]]
+}

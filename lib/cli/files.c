@@ -290,6 +290,16 @@ static void check_descriptor(const struct settings *settings, const struct named
                     fd == STDOUT_FILENO ? "standard output" : file->path, input_name(input));
 }
 
+/* A name does not choose the format, so one like q.npy could mislead. */
+static void note_ending(const char *path)
+{
+    const char *dot = strrchr(base_name(path), '.');
+    const struct format *named = dot ? format_named(dot + 1) : NULL;
+    if (named && named->write && named->write != default_format.write)
+        note("%s will be a LIME file; for the format of its name, give --format %s", path,
+             named->name);
+}
+
 static void check_output(struct settings *settings, const struct named_file *file)
 {
     const char *path = file->path;
@@ -307,6 +317,8 @@ static void check_output(struct settings *settings, const struct named_file *fil
         protect(settings, file);
     if (is_input && is_regular_file(path) && !settings->write.format)
         keep_format(settings, path);
+    else if (file->role != TEXT_OUTPUT && !settings->write.format)
+        note_ending(path);
 }
 
 static void check_distinct(const char *a, const char *b)

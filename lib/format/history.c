@@ -55,16 +55,6 @@ int history_through(const struct history *history, const char *tool)
     return count;
 }
 
-bool history_is_original(const struct history *history)
-{
-    for (int i = 0; i < history->count; i++)
-        if (!step_is_of(history->steps[i], "qcd-heatbath") &&
-            !step_is_of(history->steps[i], "qcd-convert-format") &&
-            !step_is_of(history->steps[i], "qcd-convert-prec"))
-            return false;
-    return true;
-}
-
 /* False if the tag is there, but holds no integer. */
 static bool number_in(const char *xml, const char *tag, bool *known, int64_t *value)
 {

@@ -39,10 +39,6 @@ bool step_is_of(const char *step, const char *tool);
 /* The number of steps up to and including the tool's last: 0 if it has none. */
 int history_through(const struct history *history, const char *tool);
 
-/* Whether none of our tools has computed the field: they have at most generated and converted it.
- */
-bool history_is_original(const struct history *history);
-
 MUST_CHECK bool history_parse(struct history *history, const char *xml);
 char *history_xml(const struct history *history);
 struct history history_copy(const struct history *history);
