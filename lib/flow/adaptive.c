@@ -7,7 +7,7 @@
  * After a change, `make bench BENCH=accuracy` gives the cost and the error on each kind of field.
  */
 #define MEAN_WEIGHT 1.85 /* how fast the force changes, over the whole lattice */
-#define LINK_WEIGHT 1.7  /* how fast the fastest link accelerates, as in a collapsing instanton */
+#define LINK_WEIGHT 3.0  /* how fast the fastest link accelerates, as in a collapsing instanton */
 #define TIME_WEIGHT 7.55 /* 1 / t: modes that decay faster than that are gone, the rest count */
 
 #define SAFETY 0.95
