@@ -9,6 +9,7 @@
 #
 # -j N            so many jobs at once (default from Make 4.3 on: one for each CPU, up to 16)
 # V=1             print each command in full
+# COLORS=...      the N of each SU(N) to compute in, up to 6; 2 and 3 are always built
 # NVCC=           build without CUDA
 # CUDA_ARCHS=...  compute capabilities to compile for; newer GPUs use the PTX of the first
 # LIBDEFLATE=...  what to link for libdeflate's CRC-32; empty for zlib's
@@ -107,7 +108,7 @@ $(BUILD)/flags: FORCE
 # them.
 $(BUILD)/choices: FORCE
 	@mkdir -p $(@D)
-	@echo '$(LIME) $(LINKER) $(SIMD)' | cmp -s - $@ || echo '$(LIME) $(LINKER) $(SIMD)' >$@
+	@echo '$(LIME) $(LINKER) $(SIMD) $(GROUPS)' | cmp -s - $@ || echo '$(LIME) $(LINKER) $(SIMD) $(GROUPS)' >$@
 
 $(MPI_SOURCES:%.c=$(BUILD)/obj/%.o): private override CC := $(MPICC)
 $(MPI_SOURCES:%.c=$(BUILD)/obj/%.o) $(BUILD)/obj/lib/format/lime_usqcd.o: $(BUILD)/choices

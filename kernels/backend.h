@@ -104,6 +104,9 @@ struct compiled_kernel {
 const struct compiled_kernel *find_kernel(const struct backend *backend, const char *name,
                                           int colors, enum arithmetic arithmetic);
 
+/* Whether the build has the kernels of SU(colors). */
+bool group_is_built(int colors);
+
 #define REGISTER_KERNEL(name, colors, sites, stencil, tiles)                    \
     static const struct compiled_kernel name##_compiled = {                     \
         #name, TARGET,  colors, SINGLE ? ARITHMETIC_SINGLE : ARITHMETIC_DOUBLE, \

@@ -16,3 +16,11 @@ const struct compiled_kernel *find_kernel(const struct backend *backend, const c
     }
     return NULL;
 }
+
+bool group_is_built(int colors)
+{
+    for (const struct compiled_kernel *const *at = first_kernel; at != end_of_kernels; at++)
+        if (colors > 0 && (*at)->colors == colors)
+            return true;
+    return false;
+}

@@ -22,15 +22,19 @@ enum element {
     ELEMENT_COMPLEX,
     ELEMENT_VECTOR,
     ELEMENT_ALGEBRA, /* padded to an even number of reals */
-    ELEMENT_GROUP,   /* without its last row */
+    ELEMENT_GROUP,   /* its first GROUP_ROWS rows */
     ELEMENT_MATRIX,
     ELEMENT_FLOAT_ALGEBRA, /* two floats in the place of each double */
     ELEMENT_SLICE_VALUE,   /* a double that a whole time slice shares, and that the host sets */
 };
 
+/* Above three colours a last row costs more to compute than to load. */
+#define GROUP_ROWS(n) ((n) - ((n) <= 3))
+
 static inline int element_reals(enum element element, int n)
 {
-    const int reals[] = {1, 2, 2 * n, n * n / 2 * 2, 2 * n * (n - 1), 2 * n * n, n * n / 2, 1};
+    const int reals[] = {1,         2,         2 * n, n * n / 2 * 2, 2 * n * GROUP_ROWS(n),
+                         2 * n * n, n * n / 2, 1};
     return reals[element];
 }
 

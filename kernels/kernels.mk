@@ -5,6 +5,11 @@ OPS := $(basename $(notdir $(wildcard kernels/ops/*.h)))
 SINGLE_OPS := rough_statistics wilson_flow rectangle_flow link_pairs clover improved_charge \
     plaquette polyakov
 GROUPLESS_OPS := convert
+COLORS ?= 2 3
+ifneq ($(filter-out 2 3 4 5 6,$(COLORS)),)
+$(error COLORS takes numbers from 2 to 6, as in COLORS="2 3 4")
+endif
+GROUPS := su3 su2 $(addprefix su,$(sort $(filter-out 2 3,$(COLORS))))
 SIMD := portable $(if $(findstring x86_64,$(shell $(CC) -dumpmachine 2>&1)),avx2 avx512)
 
 KERNEL_OPTIMIZE := -O3 -g1
@@ -16,7 +21,7 @@ FLAGS_avx512 := $(FLAGS_avx2) -mavx512f -mavx512dq -mavx512bw -mavx512vl -mprefe
 variant_flags = $(call flags_of_words,$(subst /, ,$(1)))
 flags_of_words = -DKERNEL_BODY -DTARGET='"$(word 1,$(1))"' -DGPU=$(if $(filter cuda,$(1)),1,0) \
     -DNC=$(patsubst su%,%,$(word 2,$(1))) -DSINGLE=$(if $(filter single,$(1)),1,0) $(FLAGS_$(word 1,$(1)))
-variants = $(foreach target,$(1),$(GROUPLESS_OPS:%=$(target)/su3/double/%) $(foreach group,su3 su2,\
+variants = $(foreach target,$(1),$(GROUPLESS_OPS:%=$(target)/su3/double/%) $(foreach group,$(GROUPS),\
     $(addprefix $(target)/$(group)/,$(SINGLE_OPS:%=single/%) \
         $(patsubst %,double/%,$(filter-out $(GROUPLESS_OPS),$(OPS))))))
 

@@ -33,6 +33,14 @@ need_gpu() {
     have_gpu || skip "no GPU"
 }
 
+have_group() {
+    [[ $(qcd-info --version) =~ Colours:[0-9\ ]*$1 ]]
+}
+
+need_group() {
+    have_group "$1" || skip "built without SU($1)"
+}
+
 need_program() {
     command -v "$1" >/dev/null || skip "$1 is not on PATH"
 }

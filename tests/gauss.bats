@@ -75,5 +75,5 @@ load common
     refused 2 'four extents' qcd-gauss --seed 1 --lattice 2x2x2
     refused 2 'extent in t is 0' qcd-gauss --seed 1 --lattice 2x2x2x0
     refused 2 '1, 2, 4 or 8' qcd-gauss --seed 1 --lattice 2x2x2x2 --spins 3
-    refused 2 '2 or 3 colours' qcd-gauss --seed 1 --lattice 2x2x2x2 --field gauge --colors 4
+    refused 2 '2 to 6 colours' qcd-gauss --seed 1 --lattice 2x2x2x2 --field gauge --colors 7
 }

@@ -1,4 +1,5 @@
 #include "lib/cli/options.h"
+#include "lib/device/groups.h"
 #include "lib/jobs/noise.h"
 
 static struct noise_request request = {.count = 1, .width = -1};
@@ -38,9 +39,10 @@ static void check_request(void)
         usage_error("field indices must stay below 2^30");
     if (request.spins > 8 || (request.spins & (request.spins - 1)) != 0)
         usage_error("--spins takes 1, 2, 4 or 8");
-    if (matrices ? request.colors == 1 || request.colors > 3 : request.colors > 4096)
-        usage_error(matrices ? "links and momenta have 2 or 3 colours"
-                             : "--colors takes at most 4096");
+    if (matrices && request.colors > 0 && !require_group(request.colors))
+        usage_error("%s", last_failure().text);
+    if (request.colors > 4096)
+        usage_error("--colors takes at most 4096");
     if (matrices && (request.spins > 0 || request.noise != NOISE_GAUSS))
         usage_error("--spins and --noise are for fermion fields");
     if (request.field == FIELD_GAUGE && request.parity != PARITY_BOTH)

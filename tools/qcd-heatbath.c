@@ -1,4 +1,5 @@
 #include "lib/cli/options.h"
+#include "lib/device/groups.h"
 #include "lib/jobs/heatbath.h"
 #include "lib/jobs/rerun.h"
 
@@ -20,7 +21,7 @@ static const struct cli_option options[] = {
     {"lattice", "XxYxZxT", parse_lattice, chain.dims, "extents"},
     {"seed", "N|random", parse_seed, &seed, "seed, from 0 to 2^64 - 1"},
     {"count", "K", parse_count, &chain.count, "how many configurations"},
-    {"colors", "N", parse_count, &chain.colors, "2 or 3 (default)"},
+    {"colors", "N", parse_count, &chain.colors, "the N of SU(N) (default: 3)"},
     {"start", START_NAMES "|FILE", parse_start, &chain.start_file,
      "from unit links (default), random ones, or a chain's end"},
     {"thermalise", "N", parse_index, &chain.thermalise, "updates before the first"},
@@ -40,8 +41,8 @@ static const struct tool tool = {
 
 static void check_chain(void)
 {
-    if (chain.colors == 1 || chain.colors > 3)
-        usage_error("--colors takes 2 or 3");
+    if (chain.colors > 0 && !require_group(chain.colors))
+        usage_error("%s", last_failure().text);
     if (chain.start_file)
         return;
     if (chain.beta < 0 || chain.dims[0] == 0 || !seed.given)

@@ -15,7 +15,7 @@ static const struct cli_option options[] = {
 
 static const struct tool tool = {"qcd-reunit",
                                  "[OPTIONS] [INPUT...]",
-                                 "Puts gauge links back on SU(3) or SU(2).",
+                                 "Puts gauge links back on SU(N).",
                                  "qcd-reunit --to double cfg32.ildg -o cfg.ildg",
                                  FILTER | REWRITES_FIELDS,
                                  options};

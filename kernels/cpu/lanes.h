@@ -35,7 +35,8 @@ typedef scalar real __attribute__((vector_size(VECTOR_BYTES)));
 typedef uint64_t word __attribute__((vector_size(VECTOR_BYTES)));
 
 #define INLINE static inline __attribute__((always_inline))
-#define RARELY_CALLED static __attribute__((noinline, unused))
+#define NOT_INLINE static __attribute__((noinline, unused))
+#define RARELY_CALLED NOT_INLINE
 #define FOR_UNROLLED(i, count) _Pragma("GCC unroll 32") for (int i = 0; i < (count); i++)
 #define KEEP_LOOP _Pragma("GCC unroll 1")
 #define UNROLL_ON_GPU KEEP_LOOP

@@ -3,7 +3,6 @@
 #define KERNELS_CPU_LAUNCH_STENCILS_H
 
 #include "kernels/cpu/scratch.h"
-#include "kernels/stencil/plaquette_cache.h"
 #include "kernels/transfer.h"
 
 #include <string.h>
@@ -63,6 +62,8 @@ INLINE void run_tile(const struct stencil_job *job, struct tile tile, stencil_fu
     if (job->partials)
         store_totals(partials_of(job->partials, &job->layout->lists[TILES], tile, 0, count), &all);
 }
+
+#if CACHES_PLAQUETTES
 
 /* There is one copy of this, so that a plaquette rounds alike wherever the columns are cut. */
 static __attribute__((noinline, unused)) void
@@ -129,6 +130,8 @@ INLINE void run_column(const struct stencil_job *job, struct tile column,
     }
 }
 
+#endif
+
 /* Neighbouring tiles share their links, so they go in runs. Columns are large and unequal. */
 static inline void share_out(const struct stencil_job *job, enum tile_kind kind,
                              void (*run)(const struct stencil_job *job, struct tile tile))
@@ -173,6 +176,7 @@ static inline void share_out(const struct stencil_job *job, enum tile_kind kind,
     }                                                                                           \
     STENCIL(name, name##_if_chosen, 1)
 
+#if CACHES_PLAQUETTES
 #define COLUMN_STENCIL(name, force, finish)                                                     \
     INLINE algebra name##_force(const void *args, site x, int mu, plaquettes at, real *results) \
     {                                                                                           \
@@ -188,5 +192,6 @@ static inline void share_out(const struct stencil_job *job, enum tile_kind kind,
                    name##_finish, name##_sums, name##_results);                                 \
     }                                                                                           \
     LAUNCH_TILES(name, COLUMNS)
+#endif
 
 #endif

@@ -20,6 +20,7 @@ typedef uint64_t word;
 
 #define LANES 1
 #define INLINE static __device__ __forceinline__
+#define NOT_INLINE static __device__ __noinline__ __attribute__((unused))
 #define RARELY_CALLED INLINE
 #define FOR_UNROLLED(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 #define KEEP_LOOP _Pragma("unroll 1")

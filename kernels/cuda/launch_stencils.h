@@ -4,11 +4,16 @@
 #define KERNELS_CUDA_LAUNCH_STENCILS_H
 
 #include "kernels/cuda/launch.h"
-#include "kernels/stencil/plaquette_cache.h"
 #include "kernels/transfer.h"
 
-/* On a multiprocessor. That leaves each 128 registers in double, which three links need. */
-enum { RESIDENT_THREADS = SINGLE ? 768 : 512, COLUMN_THREADS = 4 * COLUMN_SITES };
+/* On a multiprocessor. That leaves each 128 registers in double, which three links of SU(3) need.
+ * Larger groups get all 255, or 168 for SU(4) in single. */
+enum {
+    RESIDENT_THREADS = NC <= 3             ? (SINGLE ? 768 : 512)
+                       : NC == 4 && SINGLE ? 384
+                                           : 256,
+    COLUMN_THREADS = 4 * COLUMN_SITES
+};
 
 /* Combines the results of every thread in the block into `totals`. */
 template <int sums, int count, int warps>
@@ -80,6 +85,8 @@ static __global__ void __launch_bounds__(WARP *SPARSE_WARPS, RESIDENT_THREADS / 
         function(&args, x, true);
     }
 }
+
+#if CACHES_PLAQUETTES
 
 /* A barrier in two halves, so that a warp has work between them. Each direction's threads wait at
  * a hardware barrier of their own, at which the others only arrive. The two sets take turns. */
@@ -184,6 +191,8 @@ static __global__ void __launch_bounds__(COLUMN_THREADS, resident_columns(NC))
     }
 }
 
+#endif
+
 static inline void launch_tiles(const void *kernel, const struct stencil_job *job, dim3 threads,
                                 size_t shared_bytes)
 {
@@ -191,6 +200,7 @@ static inline void launch_tiles(const void *kernel, const struct stencil_job *jo
     cuda_launch(kernel, job->tile_count, threads, shared_bytes, arguments);
 }
 
+#if CACHES_PLAQUETTES
 template <class Args, algebra force(const Args *, site, int, plaquettes, real *),
           void finish(const Args *, site, int, algebra), int sums, int count>
 static void launch_columns(const struct stencil_job *job)
@@ -204,6 +214,7 @@ static void launch_columns(const struct stencil_job *job)
         launch_tiles((const void *)column_kernel<Args, force, finish, sums, count, false>, job,
                      threads, CACHE_BYTES);
 }
+#endif
 
 #define STENCIL(name, function, parts)                                                       \
     static void name##_launch(const struct stencil_job *job)                                 \
@@ -225,11 +236,13 @@ static void launch_columns(const struct stencil_job *job)
     }                                                                                           \
     REGISTER_KERNEL(name, NC, NULL, name##_launch, TILES)
 
+#if CACHES_PLAQUETTES
 #define COLUMN_STENCIL(name, force, finish)                                                \
     static void name##_launch(const struct stencil_job *job)                               \
     {                                                                                      \
         launch_columns<name##_arguments, force, finish, name##_sums, name##_results>(job); \
     }                                                                                      \
     REGISTER_KERNEL(name, NC, NULL, name##_launch, COLUMNS)
+#endif
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "kernels/group/matrix.h"
 
-/* The elements above the diagonal, then all but the last on it. su(2) is padded to four reals. */
+/* The elements above the diagonal, then all but the last on it. An odd count is padded. */
 enum { OFF_DIAGONAL_REALS = NC * (NC - 1), ALGEBRA_REALS = NC * NC / 2 * 2 };
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
 
 INLINE int upper_index(int i, int j)
 {
-    return 2 * (i + j - 1);
+    return i < j ? j * (j - 1) + 2 * i : i * (i - 1) + 2 * j;
 }
 
 INLINE algebra zero_algebra(void)
@@ -43,8 +43,10 @@ INLINE real diagonal(algebra q, int i)
 {
     if (i < NC - 1)
         return q.v[OFF_DIAGONAL_REALS + i];
-    return NC == 2 ? -q.v[OFF_DIAGONAL_REALS]
-                   : -q.v[OFF_DIAGONAL_REALS] - q.v[OFF_DIAGONAL_REALS + 1];
+    real last = -q.v[OFF_DIAGONAL_REALS];
+    FOR_UNROLLED (k, NC - 2)
+        last -= q.v[OFF_DIAGONAL_REALS + k + 1];
+    return last;
 }
 
 INLINE cplx off_diagonal(algebra q, int i, int j)

@@ -5,10 +5,10 @@
 
 #include "kernels/group/algebra.h"
 
-/* By Cayley-Hamilton, Q^3 = half_trace Q + det for SU(3), and Q^2 = half_trace for SU(2). So any
- * power series in Q is a polynomial with NC coefficients. */
+/* By Cayley-Hamilton, Q^N is the sum of c[k] Q^k for k up to N - 2, the last c being tr Q^2 / 2. So
+ * any power series in Q is a polynomial with NC coefficients. */
 typedef struct {
-    real half_trace, det;
+    real c[NC - 1];
 } invariants;
 
 typedef struct {
@@ -17,11 +17,11 @@ typedef struct {
 
 INLINE polynomial times_q(polynomial p, invariants q)
 {
-#if NC == 2
-    polynomial result = {{q.half_trace * p.c[1], p.c[0]}};
-#else
-    polynomial result = {{q.det * p.c[2], p.c[0] + q.half_trace * p.c[2], p.c[1]}};
-#endif
+    polynomial result;
+    result.c[0] = q.c[0] * p.c[NC - 1];
+    FOR_UNROLLED (k, NC - 2)
+        result.c[k + 1] = p.c[k] + q.c[k + 1] * p.c[NC - 1];
+    result.c[NC - 1] = p.c[NC - 2];
     return result;
 }
 
@@ -70,6 +70,15 @@ INLINE void fold_series(cplx f[NC], invariants q, int terms, mask large)
         f[k] = cplx_of(-versine.c[k], sine.c[k]);
 }
 
+INLINE void exp_coefficients(cplx f[NC], invariants q)
+{
+    const mask large = q.c[NC - 2] > splat(SMALL_HALF_TRACE);
+    if (any_lane(large))
+        fold_series(f, q, EXP_TERMS, large);
+    else
+        fold_series(f, q, SMALL_EXP_TERMS, large);
+}
+
 INLINE matrix algebra_squared(algebra q)
 {
     matrix m;
@@ -88,25 +97,23 @@ INLINE matrix algebra_squared(algebra q)
     return m;
 }
 
+#if NC <= 3
+
 /* exp(i Q) - 1 for eigenvalues up to about 1: no trigonometry and no 0 / 0. Leaving out the 1
  * keeps the digits of a small Q. */
 INLINE matrix exp_minus_one(algebra q)
 {
     const matrix square = algebra_squared(q);
-    invariants invariant = {square.e[0][0].re, splat(0)};
+    invariants invariant = {{square.e[0][0].re}};
 #if NC == 3
-    invariant.half_trace = splat(0.5) * (square.e[0][0].re + square.e[1][1].re + square.e[2][2].re);
-    /* Element (0, 0) of the Cayley-Hamilton equation. */
-    invariant.det = diagonal(q, 0) * (square.e[0][0].re - invariant.half_trace);
-    invariant.det = add_dot(invariant.det, off_diagonal(q, 0, 1), square.e[0][1]);
-    invariant.det = add_dot(invariant.det, off_diagonal(q, 0, 2), square.e[0][2]);
+    invariant.c[1] = splat(0.5) * (square.e[0][0].re + square.e[1][1].re + square.e[2][2].re);
+    /* The determinant, from element (0, 0) of the Cayley-Hamilton equation. */
+    invariant.c[0] = diagonal(q, 0) * (square.e[0][0].re - invariant.c[1]);
+    invariant.c[0] = add_dot(invariant.c[0], off_diagonal(q, 0, 1), square.e[0][1]);
+    invariant.c[0] = add_dot(invariant.c[0], off_diagonal(q, 0, 2), square.e[0][2]);
 #endif
     cplx f[NC];
-    const mask large = invariant.half_trace > splat(SMALL_HALF_TRACE);
-    if (any_lane(large))
-        fold_series(f, invariant, EXP_TERMS, large);
-    else
-        fold_series(f, invariant, SMALL_EXP_TERMS, large);
+    exp_coefficients(f, invariant);
 
     matrix m;
     FOR_ELEMENTS (i, j) {
@@ -120,6 +127,73 @@ INLINE matrix exp_minus_one(algebra q)
     return m;
 }
 
+#else
+
+/* Of Hermitian matrices that commute, so that half of the elements follow from the others. */
+INLINE matrix commuting_product(matrix a, matrix b)
+{
+    matrix m;
+    FOR_ELEMENTS (i, j)
+        if (i <= j) {
+            cplx sum = scaled(a.e[i][i].re, b.e[i][j]);
+            FOR_UNROLLED (k, NC)
+                if (k != i)
+                    sum = add_times(sum, a.e[i][k], b.e[k][j]);
+            m.e[j][i] = conjugate(sum);
+            m.e[i][j] = i == j ? cplx_of(sum.re, splat(0)) : sum;
+        }
+    return m;
+}
+
+/* Newton's identities, from tr Q^k at [k]. */
+INLINE invariants invariants_of(const real traces[NC + 1])
+{
+    invariants q;
+    FOR_UNROLLED (k, NC - 1) {
+        real sum = traces[k + 2];
+        FOR_UNROLLED (l, k - 1)
+            sum -= q.c[NC - 2 - l] * traces[k - l];
+        q.c[NC - 2 - k] = splat(1.0 / (k + 2)) * sum;
+    }
+    return q;
+}
+
+LONG_FUNCTION matrix exp_minus_one(algebra q)
+{
+    matrix powers[NC];
+    real traces[NC + 1];
+    powers[1] = hermitian_matrix(q);
+    powers[2] = algebra_squared(q);
+    FOR_UNROLLED (k, NC - 3)
+        powers[k + 3] = commuting_product(powers[1], powers[k + 2]);
+    FOR_UNROLLED (k, NC - 2) {
+        traces[k + 2] = powers[k + 2].e[0][0].re;
+        FOR_UNROLLED (i, NC - 1)
+            traces[k + 2] += powers[k + 2].e[i + 1][i + 1].re;
+    }
+    traces[NC] = matrix_dot(powers[1], powers[NC - 1]);
+    cplx f[NC];
+    exp_coefficients(f, invariants_of(traces));
+
+    /* The real and the imaginary parts of f each give a Hermitian matrix. */
+    matrix m;
+    FOR_ELEMENTS (i, j)
+        if (i <= j) {
+            cplx cosine = cplx_of(i == j ? f[0].re : splat(-0.0), splat(-0.0));
+            cplx sine = cplx_of(i == j ? f[0].im : splat(-0.0), splat(-0.0));
+            FOR_UNROLLED (k, NC - 1) {
+                cosine = plus(cosine, scaled(f[k + 1].re, powers[k + 1].e[i][j]));
+                sine = plus(sine, scaled(f[k + 1].im, powers[k + 1].e[i][j]));
+            }
+            m.e[j][i] = cplx_of(cosine.re + sine.im, sine.re - cosine.im);
+            m.e[i][j] = i == j ? cplx_of(cosine.re, sine.re)
+                               : cplx_of(cosine.re - sine.im, sine.re + cosine.im);
+        }
+    return m;
+}
+
+#endif
+
 /* (1 + e) u */
 INLINE matrix rotated(matrix e, matrix u)
 {
@@ -127,7 +201,7 @@ INLINE matrix rotated(matrix e, matrix u)
 }
 
 /* exp(i Q) - 1 by scaling and squaring. */
-INLINE matrix large_exp_minus_one(algebra q)
+LONG_FUNCTION matrix large_exp_minus_one(algebra q)
 {
     real norm2 = algebra_dot(q, q), halvings = splat(0), factor = splat(1);
     KEEP_LOOP

@@ -1,19 +1,29 @@
 /* NC x NC complex matrices. In SU(3) a product takes 108 fused multiply-adds, and a last row 24.
  *
  * Everything is inlined and unrolled, so the compiler drops the elements that nothing uses:
- * completed(product(a, b)) multiplies NC - 1 rows only.
+ * completed(product(a, b)) multiplies STORED_ROWS rows only.
  */
 #ifndef KERNELS_GROUP_MATRIX_H
 #define KERNELS_GROUP_MATRIX_H
 
 #include "kernels/group/complex.h"
+#include "kernels/kernel.h"
 
-#if NC != 2 && NC != 3
-#error "the algebra is written for SU(2) and SU(3)"
+enum {
+    STORED_ROWS = GROUP_ROWS(NC),
+    MATRIX_REALS = 2 * NC * NC,
+    LINK_REALS = 2 * NC * STORED_ROWS
+};
+
+/* Matrices that are too large for the registers gain little from being unrolled, and would take
+ * minutes to compile. Their rows stay a loop, and long functions of them are called. */
+#if NC <= (GPU ? 4 : 3)
+#define FOR_ROWS(i) FOR_UNROLLED (i, NC)
+#define LONG_FUNCTION INLINE
+#else
+#define FOR_ROWS(i) KEEP_LOOP for (int i = 0; i < NC; i++)
+#define LONG_FUNCTION NOT_INLINE
 #endif
-
-/* A link is stored without its last row. */
-enum { MATRIX_REALS = 2 * NC * NC, LINK_REALS = 2 * NC * (NC - 1) };
 
 typedef struct {
     cplx e[NC][NC];
@@ -71,20 +81,22 @@ INLINE matrix matrix_choose(mask condition, matrix yes, matrix no)
 INLINE matrix product(matrix a, matrix b)
 {
     matrix m;
-    FOR_ELEMENTS (i, j) {
-        m.e[i][j] = times(a.e[i][0], b.e[0][j]);
-        FOR_UNROLLED (k, NC - 1)
-            m.e[i][j] = add_times(m.e[i][j], a.e[i][k + 1], b.e[k + 1][j]);
-    }
+    FOR_ROWS (i)
+        FOR_UNROLLED (j, NC) {
+            m.e[i][j] = times(a.e[i][0], b.e[0][j]);
+            FOR_UNROLLED (k, NC - 1)
+                m.e[i][j] = add_times(m.e[i][j], a.e[i][k + 1], b.e[k + 1][j]);
+        }
     return m;
 }
 
 /* sum + a b */
 INLINE matrix add_product(matrix sum, matrix a, matrix b)
 {
-    FOR_ELEMENTS (i, j)
-        FOR_UNROLLED (k, NC)
-            sum.e[i][j] = add_times(sum.e[i][j], a.e[i][k], b.e[k][j]);
+    FOR_ROWS (i)
+        FOR_UNROLLED (j, NC)
+            FOR_UNROLLED (k, NC)
+                sum.e[i][j] = add_times(sum.e[i][j], a.e[i][k], b.e[k][j]);
     return sum;
 }
 
@@ -101,6 +113,8 @@ INLINE real matrix_dot(matrix a, matrix b)
         rows[0] += rows[i + 1];
     return rows[0];
 }
+
+#if NC <= 3
 
 /* sum + the conjugate of the cofactor of element (i, j). In SU(N) that equals the element. */
 INLINE cplx add_cofactor(cplx sum, matrix m, int i, int j)
@@ -121,16 +135,8 @@ INLINE cplx cofactor(matrix m, int i, int j)
     return add_cofactor(cplx_of(splat(-0.0), splat(-0.0)), m, i, j);
 }
 
-INLINE cplx determinant(matrix m)
-{
-    cplx sum = cplx_zero();
-    FOR_UNROLLED (j, NC)
-        sum = add_times(sum, m.e[NC - 1][j], conjugate(cofactor(m, NC - 1, j)));
-    return sum;
-}
-
 /* The element of SU(N) that has the same first N - 1 rows. */
-INLINE matrix completed(matrix m)
+INLINE matrix with_last_row(matrix m)
 {
     FOR_UNROLLED (j, NC)
         m.e[NC - 1][j] = cofactor(m, NC - 1, j);
@@ -143,6 +149,59 @@ INLINE matrix add_completed(matrix sum, matrix m)
     FOR_ELEMENTS (i, j)
         sum.e[i][j] =
             i < NC - 1 ? plus(sum.e[i][j], m.e[i][j]) : add_cofactor(sum.e[i][j], m, i, j);
+    return sum;
+}
+
+#else
+
+/* Laplace's expansion, in which a set of k columns has the minor of the first k rows. The sets are
+ * counted in two loops, each short enough to be unrolled. */
+LONG_FUNCTION matrix with_last_row(matrix m)
+{
+    enum { ALL = (1 << NC) - 1 };
+    cplx minors[ALL];
+    FOR_UNROLLED (high, 1 << (NC - 3))
+        FOR_UNROLLED (low, 8) {
+            const int set = 8 * high + low;
+            int row = -1;
+            FOR_UNROLLED (j, NC)
+                row += set >> j & 1;
+            cplx sum = cplx_of(splat(-0.0), splat(-0.0));
+            int place = row;
+            FOR_UNROLLED (j, NC)
+                if (set != ALL && set >> j & 1) {
+                    const cplx element = place-- % 2 ? minus(m.e[row][j]) : m.e[row][j];
+                    sum = row == 0 ? element : add_times(sum, element, minors[set ^ 1 << j]);
+                }
+            if (set != ALL)
+                minors[set] = sum;
+        }
+    FOR_UNROLLED (j, NC) {
+        const cplx minor = conjugate(minors[ALL ^ 1 << j]);
+        m.e[NC - 1][j] = (NC - 1 - j) % 2 ? minus(minor) : minor;
+    }
+    return m;
+}
+
+INLINE matrix add_completed(matrix sum, matrix m)
+{
+    return matrix_add(sum, splat(1), m);
+}
+
+#endif
+
+/* The element of SU(N) that has the same stored rows. */
+INLINE matrix completed(matrix m)
+{
+    return STORED_ROWS < NC ? with_last_row(m) : m;
+}
+
+INLINE cplx determinant(matrix m)
+{
+    const matrix implied = with_last_row(m);
+    cplx sum = cplx_zero();
+    FOR_UNROLLED (j, NC)
+        sum = add_times(sum, m.e[NC - 1][j], conjugate(implied.e[NC - 1][j]));
     return sum;
 }
 
@@ -169,7 +228,7 @@ INLINE matrix orthonormalised(matrix m, real (*normaliser)(real))
         FOR_UNROLLED (j, NC)
             m.e[i][j] = scaled(factor, m.e[i][j]);
     }
-    return completed(m);
+    return with_last_row(m);
 }
 
 INLINE real inverse_root_near_one(real x)
@@ -178,7 +237,7 @@ INLINE real inverse_root_near_one(real x)
 }
 
 /* Removes rounding errors from an element of the group. A zero matrix stays zero. */
-INLINE matrix polished(matrix m)
+LONG_FUNCTION matrix polished(matrix m)
 {
     return orthonormalised(m, inverse_root_near_one);
 }

@@ -7,7 +7,7 @@
 #ifndef KERNELS_GROUP_PROJECTION_H
 #define KERNELS_GROUP_PROJECTION_H
 
-#include "kernels/group/matrix.h"
+#include "kernels/group/singular_values.h"
 
 typedef struct {
     matrix excess; /* U U^+ - 1 */
@@ -16,7 +16,7 @@ typedef struct {
     real unitarity2, distance2; /* squared; the first leaves out the determinant */
 } inspection;
 
-INLINE inspection inspect(matrix u)
+LONG_FUNCTION inspection inspect(matrix u)
 {
     inspection seen;
     seen.excess = product(u, adjoint(u));
@@ -65,19 +65,21 @@ INLINE mask is_negative(cplx det)
     return (det.re < splat(0)) & (det.im * det.im < splat(1e-6) * det.re * det.re);
 }
 
+INLINE matrix phased(cplx phase, matrix u)
+{
+    FOR_ELEMENTS (i, j)
+        u.e[i][j] = times(phase, u.e[i][j]);
+    return u;
+}
+
+#if NC <= 3
+
 INLINE matrix cofactors(matrix u)
 {
     matrix c;
     FOR_ELEMENTS (i, j)
         c.e[i][j] = cofactor(u, i, j);
     return c;
-}
-
-INLINE matrix phased(cplx phase, matrix u)
-{
-    FOR_ELEMENTS (i, j)
-        u.e[i][j] = times(phase, u.e[i][j]);
-    return u;
 }
 
 /* For tr U U^+ = N. The cofactors of the cofactors are det U times U, which keeps the phase of
@@ -113,6 +115,21 @@ RARELY_CALLED real approach_unitary(matrix *link)
     *link = u;
     return conditioning2;
 }
+
+#else
+
+RARELY_CALLED real approach_unitary(matrix *link)
+{
+    const decomposition d =
+        decomposed(matrix_scaled(inverse_root(matrix_dot(*link, *link) * splat(1.0 / NC)), *link));
+    cplx phases[NC];
+    FOR_UNROLLED (i, NC)
+        phases[i] = i < NC - 1 ? cplx_of(splat(1), splat(0)) : unit(d.last);
+    *link = recomposed(d, phases);
+    return modulus2(d.last);
+}
+
+#endif
 
 /* The principal N-th root of a phase, by an iteration of third order that stays on the circle. */
 INLINE cplx principal_root(cplx phase)

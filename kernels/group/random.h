@@ -71,7 +71,8 @@ INLINE cplx gaussian(uniforms u)
     return scaled(square_root(splat(0) - logarithm(u.u2)), turn(u.u1));
 }
 
-/* width times the sum of p_a lambda_a, with the Pauli or Gell-Mann matrices. */
+/* width times the sum of p_a lambda_a, with the Pauli or Gell-Mann matrices. Each further colour
+ * j adds those of the elements (0, j) to (j - 1, j), and then a diagonal one. */
 INLINE algebra random_momentum(struct random_stream stream, double width, word site_number, word mu)
 {
     real p[ALGEBRA_REALS];
@@ -82,9 +83,19 @@ INLINE algebra random_momentum(struct random_stream stream, double width, word s
     }
 #if NC == 2
     const algebra q = {{p[0], -p[1], p[2], splat(0)}};
-#else
+#elif NC == 3
     const real eighth = p[7] * splat(0.57735026918962576); /* 1 / sqrt 3 */
     const algebra q = {{p[0], -p[1], p[3], -p[4], p[5], -p[6], eighth + p[2], eighth - p[2]}};
+#else
+    matrix m = zero_matrix();
+    FOR_ELEMENTS (j, i) {
+        if (i < j)
+            m.e[i][j] = cplx_of(p[j * j - 1 + 2 * i], -p[j * j + 2 * i]);
+        if (i <= j && j > 0)
+            m.e[i][i].re +=
+                splat((i < j ? 1 : -j) * sqrt(2.0 / (j * j + j))) * p[j * j - 1 + 2 * j];
+    }
+    const algebra q = algebra_of(m);
 #endif
     return q;
 }
@@ -92,10 +103,13 @@ INLINE algebra random_momentum(struct random_stream stream, double width, word s
 /* Orthonormalised Gaussian rows are uniform on the group. */
 INLINE matrix haar_link(struct random_stream stream, word site_number, word mu)
 {
+    enum { DRAWN = NC * (NC - 1) };
     matrix u = zero_matrix();
-    FOR_UNROLLED (k, LINK_REALS / 2)
-        u.e[k / NC][k % NC] =
-            gaussian(draw(stream, site_number, mu * (LINK_REALS / 2) + (uint64_t)k));
+    FOR_ROWS (i)
+        FOR_UNROLLED (j, NC)
+            if (i < NC - 1)
+                u.e[i][j] =
+                    gaussian(draw(stream, site_number, mu * DRAWN + (uint64_t)(NC * i + j)));
     return polished(orthonormalised(u, inverse_root));
 }
 

@@ -26,6 +26,22 @@ INLINE quaternion quaternion_choose(mask condition, quaternion yes, quaternion n
     return quaternion_of(cplx_choose(condition, yes.a, no.a), cplx_choose(condition, yes.b, no.b));
 }
 
+/* The subgroups are numbered by the distance between their rows, and then by the upper one. */
+enum { SUBGROUPS = NC * (NC - 1) / 2 };
+
+typedef struct {
+    int upper, lower;
+} row_pair;
+
+INLINE row_pair rows_of(int subgroup)
+{
+    const int left = SUBGROUPS - subgroup; /* the last distances have 1, 2, 3 and 4 subgroups */
+    const int of_distance = 1 + (left > 1) + (left > 3) + (left > 6) + (left > 10);
+    const int upper = of_distance * (of_distance + 1) / 2 - left;
+    const row_pair rows = {upper, upper + NC - of_distance};
+    return rows;
+}
+
 INLINE matrix rotate_rows(quaternion r, int i, int j, matrix m)
 {
     FOR_UNROLLED (k, NC) {

@@ -1,4 +1,4 @@
-/* Projects a weighted mean M of links on to SU(N), without iterating on matrices.
+/* Projects a weighted mean M of links on to SU(N): up to SU(3), without iterating on matrices.
  *
  * In SU(3), let W have the largest u = Re tr W M^+. Then W^+ M = P + i m, with P Hermitian and m a
  * number. Let k + m^2 be the sum of the products of two eigenvalues of P, C the conjugated
@@ -13,6 +13,8 @@
  * The polar projection is this W for M without the phase of its determinant. Then m = 0, and u is
  * the largest root of (u^2 - n)^2 - 8 D u - 4 c, as in Markley, J. Astronaut. Sci. 41, 261.
  *
+ * In larger groups W has the singular vectors of M, and phases in the place of its singular values.
+ *
  * Each lane stops iterating by itself, so that a link's bits do not depend on its lane's
  * neighbours.
  */
@@ -26,6 +28,8 @@ typedef matrix projection_function(matrix sum, mask *failed);
 
 /* The rounding of a mean of links could account for anything smaller. */
 #define LOST_IN_ROUNDING 1e-13
+
+enum { ROOT_ITERATIONS = 50 };
 
 #if NC == 2
 
@@ -42,9 +46,7 @@ INLINE matrix max_trace_of_sum(matrix sum, mask *failed)
     return polar_of_sum(sum, failed);
 }
 
-#else
-
-enum { ROOT_ITERATIONS = 50 };
+#elif NC == 3
 
 typedef struct {
     matrix square; /* M M^+ */
@@ -172,6 +174,58 @@ INLINE matrix max_trace_of_sum(matrix sum, mask *failed)
     *failed = moving | negated((k > splat(LOST_IN_ROUNDING)) & (gap > splat(1e-5) * gram.n * u));
     const real factor = splat(1) / gap;
     return trace_gradient(sum, gram, k, cplx_of(factor, splat(0)), scaled(factor, cplx_of(u, m)));
+}
+
+#else
+
+/* The phases cancel that of det M. In the polar projection they are equal, and in that of the
+ * largest trace their sines are inversely as the singular values. Their sum is concave in the last
+ * one, so Newton's method rises to it from 0, with steps that sines and tangents only shorten. */
+NOT_INLINE matrix projected_sum(matrix sum, bool polar, mask *failed)
+{
+    const decomposition d = decomposed(sum);
+    const real size = square_root(modulus2(d.last)), lost = splat(LOST_IN_ROUNDING);
+    const cplx one = cplx_of(splat(1), splat(0));
+    real ratios[NC - 1], ratio_sum = splat(0);
+    FOR_UNROLLED (i, NC - 1) {
+        ratios[i] = polar ? splat(1) : size / d.s[i];
+        ratio_sum += ratios[i];
+    }
+    const cplx det = cplx_choose(size > splat(1e-100), unit(d.last), one);
+    cplx phases[NC], last = one;
+    mask moving = d.s[NC - 2] > lost;
+    /* A determinant that is not positive leaves a choice, unless the last phase takes it all. */
+    *failed = negated(moving) | ((d.last.re < lost) & (d.last.im * d.last.im < lost * lost) &
+                                 (ratio_sum > splat(1 - 1e-5)));
+    KEEP_LOOP
+    for (int iteration = 0; iteration <= ROOT_ITERATIONS; iteration++) {
+        cplx rest = phases[NC - 1] = times(last, det);
+        real slope = splat(1);
+        FOR_UNROLLED (i, NC - 1) {
+            const real sine = ratios[i] * last.im;
+            phases[i] = cplx_of(square_root(larger(splat(1) - sine * sine, splat(1e-30))), sine);
+            rest = times(rest, phases[i]);
+            slope += ratios[i] * last.re / phases[i].re;
+        }
+        if (iteration == ROOT_ITERATIONS || !any_lane(moving))
+            break;
+        const real side = choose(rest.im > splat(0), splat(1), splat(-1));
+        const real step = choose(rest.re > splat(0), rest.im, side) / slope;
+        last = cplx_choose(moving, unit(times(last, cplx_of(splat(1), -step))), last);
+        moving &= step * step > splat(1e-18);
+    }
+    *failed |= moving;
+    return polished(recomposed(d, phases));
+}
+
+INLINE matrix polar_of_sum(matrix sum, mask *failed)
+{
+    return projected_sum(sum, true, failed);
+}
+
+INLINE matrix max_trace_of_sum(matrix sum, mask *failed)
+{
+    return projected_sum(sum, false, failed);
 }
 
 #endif

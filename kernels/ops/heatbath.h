@@ -36,7 +36,7 @@ KERNEL(start_links, start_args, 0, 0, USES(start_args, links, ELEMENT_GROUP, WRI
 #include "kernels/group/subgroup.h"
 #include "kernels/stencil/stencil.h"
 
-enum { HEATBATH_TRIALS = 32, BLOCKS_PER_TRIAL = 3 };
+enum { HEATBATH_TRIALS = 32, BLOCKS_PER_TRIAL = 3, DRAWS_PER_LINK = NC == 2 ? 3 : SUBGROUPS };
 
 /* An element of SU(2) with the weight exp(alpha Re a), or `unchanged` if every trial fails, which
  * does not depend on the link and so keeps the distribution.
@@ -54,8 +54,9 @@ RARELY_CALLED quaternion draw_weighted(const struct heatbath_args *args, word nu
         if (!any_lane(wanted))
             break;
         const word none = {0};
-        const word block = none + (uint64_t)(((args->mu * 3 + subgroup) * HEATBATH_TRIALS + trial) *
-                                             BLOCKS_PER_TRIAL);
+        const word block =
+            none + (uint64_t)(((args->mu * DRAWS_PER_LINK + subgroup) * HEATBATH_TRIALS + trial) *
+                              BLOCKS_PER_TRIAL);
         const cplx g = gaussian(draw(args->stream, number, block));
         const cplx h = gaussian(draw(args->stream, number, block + 1));
         const real u = draw(args->stream, number, block + 2).u1;
@@ -94,8 +95,8 @@ INLINE void heatbath_link(const struct heatbath_args *args, site x, mask active)
     const matrix staples = staple_sum(x, args->mu, links, links, 1);
     const matrix before = link_at(args->links, x, args->mu);
     matrix u = before, w = product(u, adjoint(staples));
-    FOR_UNROLLED (subgroup, NC * (NC - 1) / 2) {
-        const int i = subgroup == 1, j = subgroup == 0 ? 1 : 2;
+    FOR_UNROLLED (subgroup, SUBGROUPS) {
+        const int i = rows_of(subgroup).upper, j = rows_of(subgroup).lower;
         /* The subgroup sees only this part of w, which is `size` / 2 times an element of it. */
         const cplx a = plus(w.e[i][i], conjugate(w.e[j][j]));
         const cplx b = plus(w.e[i][j], minus(conjugate(w.e[j][i])));

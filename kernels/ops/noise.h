@@ -65,7 +65,7 @@ INLINE void random_link(const struct random_links_args *args, items it)
                                                    : plus_identity(large_exp_minus_one(p), 1));
 }
 
-SITE_KERNEL(noise, noise_component, EACH_COMPONENT, NC);
+SITE_KERNEL(noise, noise_component, EACH_COMPONENT, 0);
 SITE_KERNEL(random_links, random_link, EACH_LINK, NC);
 
 #endif

@@ -85,15 +85,18 @@ INLINE void link_distance(const void *args, items it)
 
 INLINE void complete_link(const struct completion_args *args, items it)
 {
-    const matrix u = gather_rows(items_in(it.in[0], it, LINK_REALS), NC - 1);
-    put_matrix(it, args->polish ? polished(polished(u)) : completed(u));
+    /* A resident field may have the last row already. */
+    const int rows = STORED_ROWS < NC ? NC - 1 : it.job->in[0].reals / (8 * NC);
+    const matrix u = gather_rows(items_in(it.in[0], it, 2 * NC * rows), rows);
+    put_matrix(it, args->polish ? polished(polished(u)) : rows < NC ? with_last_row(u) : u);
 }
 
 INLINE void link_row_error(const void *args, items it)
 {
     (void)args;
     const matrix u = item_matrix(it.in[0], it);
-    scatter(items_in(it.out, it, 1), 0, row_norm2(matrix_add(u, splat(-1), completed(u)), NC - 1));
+    scatter(items_in(it.out, it, 1), 0,
+            row_norm2(matrix_add(u, splat(-1), with_last_row(u)), NC - 1));
 }
 
 SITE_KERNEL(project, project_link, EACH_LINK, NC);

@@ -1,8 +1,9 @@
 /* The plaquette, the link trace and the zero links of statistics.h, to about 1e-7: enough to check
  * the header of a file that lacks the last row, whose plaquette costs more than its reading.
  *
- * For CPUs only. Slices are held as floats, without that row, and with x fastest within each real,
- * so that a vector of sites needs no gathering. A site of SU(3) links takes 1,800 operations. */
+ * For CPUs, up to SU(3). Slices are held as floats, without that row, and with x fastest within
+ * each real, so that a vector of sites needs no gathering. A site of SU(3) links takes 1,800
+ * operations. */
 #ifndef KERNELS_OPS_ROUGH_STATISTICS_H
 #define KERNELS_OPS_ROUGH_STATISTICS_H
 
@@ -25,7 +26,7 @@ static inline __attribute__((unused)) size_t rough_slice_floats(const int dims[4
     return lines * (size_t)(dims[0] + 1) + 16;
 }
 
-#if defined KERNEL_BODY && SINGLE && !GPU
+#if defined KERNEL_BODY && SINGLE && !GPU && NC <= 3
 #include "kernels/backend.h"
 #include "kernels/group/matrix.h"
 #include "kernels/site/codec.h"

@@ -58,7 +58,7 @@ INLINE matrix load_link(struct lattice_field field, site x, hop first, hop secon
 {
     real reals[LINK_REALS];
     load_neighbour(reals, LINK_REALS, field, x, first, second, component);
-    return completed(matrix_from(reals, NC - 1));
+    return completed(matrix_from(reals, STORED_ROWS));
 }
 
 INLINE matrix link_at(struct lattice_field field, site x, int component)
@@ -68,7 +68,7 @@ INLINE matrix link_at(struct lattice_field field, site x, int component)
 
 INLINE void store_link(struct lattice_field field, site x, int component, matrix u)
 {
-    store_rows(field, x, component, u, NC - 1);
+    store_rows(field, x, component, u, STORED_ROWS);
 }
 
 INLINE matrix own_matrix(struct lattice_field field, site x, int component)

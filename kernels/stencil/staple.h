@@ -34,7 +34,7 @@ typedef struct {
     hop start, end;
 } detour;
 
-/* The first NC - 1 rows of the staple on the side of +nu. */
+/* The stored rows of the staple on the side of +nu. */
 INLINE matrix upper_staple(site x, detour d)
 {
     const hop up = hop_along(x, d.nu, d.across.length);

@@ -16,6 +16,13 @@
 #include "kernels/group/exponential.h"
 #include "kernels/stencil/staple.h"
 
+#define CACHES_PLAQUETTES (NC <= 3)
+#if CACHES_PLAQUETTES
+#include "kernels/stencil/plaquette_cache.h"
+#else
+#include "kernels/stencil/plaquette_staples.h"
+#endif
+
 #if GPU
 #include "kernels/cuda/launch_stencils.h"
 #else

@@ -1,6 +1,7 @@
 #include "lib/cli/options.h"
 
 #include "kernels/backend.h"
+#include "lib/device/groups.h"
 
 #include "lib/base/temporary.h"
 #include "lib/base/version.h"
@@ -141,9 +142,11 @@ static _Noreturn void print_help(const struct tool *tool, const struct option_li
 
 static _Noreturn void print_version(const struct settings *settings)
 {
-    printf("%s (qcd-tools) %s\nSIMD: %s\nCUDA: %s\nCRC-32: %s\nLIME: %s\nMPI: %s\n", tool_name,
-           QCD_TOOLS_VERSION, settings->resources.cpu->name, gpu_build, checksum_library,
-           lime_library, ranks_library);
+    char *colors = built_colors(0);
+    printf("%s (qcd-tools) %s\nSIMD: %s\nCUDA: %s\nCRC-32: %s\nLIME: %s\nMPI: %s\nColours: %s\n",
+           tool_name, QCD_TOOLS_VERSION, settings->resources.cpu->name, gpu_build, checksum_library,
+           lime_library, ranks_library, colors);
+    free(colors);
     finish_printing();
 }
 

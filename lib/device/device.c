@@ -29,8 +29,7 @@ void device_explain_cpu(const char *cause)
 void device_launch(const struct backend *device, const struct site_job *job)
 {
     const char *name = job->op.name[0] ? job->op.name : "convert";
-    /* What is not about links suits any group. */
-    find_kernel(device, name, job->colors == 2 ? 2 : 3, ARITHMETIC_DOUBLE)->launch_sites(job);
+    find_kernel(device, name, job->colors, ARITHMETIC_DOUBLE)->launch_sites(job);
 }
 
 bool device_finish(const struct backend *device)

@@ -112,19 +112,6 @@ struct short_text site_name(const struct field *field, int64_t site)
     return name;
 }
 
-bool require_four_matrices(const struct field *field, const char *what)
-{
-    if (!field_has_four_matrices(field))
-        return fail("not %s: it holds '%s'", what, field_kind(field).text);
-    return require_two_or_three_colors(field);
-}
-
-bool require_two_or_three_colors(const struct field *field)
-{
-    return field->colors == 2 || field->colors == 3 ||
-           fail("the field has %d colours; only 2 and 3 are supported here", field->colors);
-}
-
 bool require_same_lattice(const struct field *field, const struct field *other,
                           const char *other_name)
 {

@@ -99,9 +99,7 @@ struct short_text field_kind(const struct field *field);
 /* "site (x,y,z,t)" for the field's stored site number. */
 struct short_text site_name(const struct field *field, int64_t site);
 
-/* These fail with a message that says what the field is instead. `what` names what is wanted. */
-MUST_CHECK bool require_four_matrices(const struct field *field, const char *what);
-MUST_CHECK bool require_two_or_three_colors(const struct field *field);
+/* Fails with a message that says what the field is instead. */
 MUST_CHECK bool require_same_lattice(const struct field *field, const struct field *other,
                                      const char *other_name);
 

@@ -1,5 +1,6 @@
 #include "lib/jobs/chain.h"
 
+#include "lib/device/groups.h"
 #include "lib/format/metadata.h"
 #include "lib/stream/numbers.h"
 
@@ -80,13 +81,16 @@ bool chain_continue(struct chain *chain, const struct field *field)
 }
 
 /* The topological charge is the slowest mode. Its autocorrelation time grows with a high power of
- * the inverse spacing, which is here in units of that at 0.1 fm: beta = 5.96, or 2.43 in SU(2). */
+ * the inverse spacing, which is here in units of that at 0.1 fm: beta = 5.96, or 2.43 in SU(2).
+ * Larger groups are placed by beta / N^2, after the string tensions of hep-lat/0404008. */
 static void fill_defaults(struct chain *chain)
 {
     if (chain->colors == 0)
         chain->colors = 3;
-    const double fineness =
-        chain->colors == 3 ? exp(1.65 * (chain->beta - 5.96)) : exp(3.4 * (chain->beta - 2.43));
+    const double beta = chain->beta, squared = chain->colors * chain->colors;
+    const double fineness = exp(chain->colors == 2   ? 3.4 * (beta - 2.43)
+                                : chain->colors == 3 ? 1.65 * (beta - 5.96)
+                                                     : 16 * ((beta + 0.56) / squared - 0.722));
     const int separation = (int)fmin(500, 10 * fmax(1, round(3 * pow(fineness, 4))));
     if (chain->separation < 0)
         chain->separation = separation;

@@ -1,5 +1,6 @@
 #include "lib/jobs/noise.h"
 
+#include "lib/device/groups.h"
 #include "lib/stream/site_map.h"
 
 #include <inttypes.h>
@@ -14,8 +15,9 @@ static bool take_sizes(void *context, struct reader *reader, const struct field 
         return true;
     memcpy(request->dims, field->dims, sizeof field->dims);
     /* Momenta in another group would be of no use. */
-    if (request->field >= FIELD_MOMENTUM && request->colors == 0 && field->colors == 2)
-        request->colors = 2;
+    if (request->field >= FIELD_MOMENTUM && request->colors == 0 &&
+        (field->colors == 2 || field_has_four_matrices(field)))
+        request->colors = field->colors;
     return true;
 }
 
@@ -58,6 +60,8 @@ bool noise_run(const struct settings *settings, struct noise_request request)
         return false;
     if (request.colors == 0)
         request.colors = request.field == FIELD_GORKOV ? 2 : 3;
+    if (request.field >= FIELD_MOMENTUM && !require_group(request.colors))
+        return false;
     if (request.spins == 0)
         request.spins = request.field == FIELD_GORKOV ? 8 : request.field == FIELD_WILSON ? 4 : 1;
     if (request.field == FIELD_MOMENTUM && request.width < 0)

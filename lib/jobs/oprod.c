@@ -1,6 +1,7 @@
 #include "lib/jobs/oprod.h"
 
 #include "kernels/ops/outer_product.h"
+#include "lib/device/groups.h"
 #include "lib/format/scidac.h"
 #include "lib/format/xml.h"
 #include "lib/jobs/weights.h"
@@ -131,7 +132,7 @@ static bool take_vector(void *context, struct stream_field *current)
     if (field->item != ITEM_FERMION || field->spins != 1 || field->items != 1 ||
         field->coverage != COVERS_LATTICE)
         return fail("not a staggered field: it holds '%s'", field_kind(field).text);
-    if (!require_two_or_three_colors(field) ||
+    if (!require_group(field->colors) ||
         !(oprod->count == 0 ? start_sums(oprod, field)
                             : require_same_lattice(field, &oprod->field, "the first vector")))
         return false;

@@ -1,5 +1,6 @@
 #include "lib/jobs/reunit.h"
 
+#include "lib/device/groups.h"
 #include "lib/stream/faults.h"
 #include "lib/stream/filter.h"
 

@@ -1,6 +1,7 @@
 #include "lib/jobs/update.h"
 
 #include "kernels/ops/update.h"
+#include "lib/device/groups.h"
 #include "lib/stream/filter.h"
 
 struct updating {

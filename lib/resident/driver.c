@@ -1,5 +1,6 @@
 #include "lib/resident/driver.h"
 
+#include "lib/device/groups.h"
 #include "lib/resident/phases.h"
 
 #include <stdlib.h>

@@ -121,7 +121,7 @@ static void put_row_error(const struct site_job *job, size_t link, double comple
 
 bool run_on_any_links(const struct backend *device, const struct site_job *job)
 {
-    if (job->colors <= 3) {
+    if (group_is_built(job->colors)) {
         device_launch(device, job);
         return device_finish(device);
     }

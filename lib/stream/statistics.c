@@ -7,10 +7,10 @@
 #include <math.h>
 #include <string.h>
 
-/* The kernels know two and three colours. More are measured by the host. */
+/* Groups that have no kernels in this build are measured by the host. */
 static bool on_host(const struct statistics *stats)
 {
-    return stats->field->colors > 3;
+    return !group_is_built(stats->field->colors);
 }
 
 static enum memory slice_memory(const struct statistics *stats)

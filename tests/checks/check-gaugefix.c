@@ -200,8 +200,8 @@ static void rounded_links(int colors)
         }
 }
 
-/* On the group, tr g has the mean 0, |tr g|^2 the mean 1 and (tr g)^N too. The bounds are five
- * standard errors. */
+/* On the group, tr g has the mean 0, |tr g|^2 the mean 1 and (tr g)^N too, whose variance is N!
+ * - 1. The bounds are five standard errors. */
 static void random_gauge(int colors)
 {
     const struct plain_field links = random_links((int[]){8, 9, 10, 7}, colors, 1);
@@ -219,7 +219,8 @@ static void random_gauge(int colors)
     }
     expect_below("mean of tr g", cabs(moments[0]), 5 * error);
     expect_below("of |tr g|^2 - 1", cabs(moments[1] - 1), 5 * error);
-    expect_below("of (tr g)^N - 1", cabs(moments[2] - 1), 5 * sqrt(5) * error);
+    expect_below("of (tr g)^N - 1", cabs(moments[2] - 1),
+                 5 * sqrt(fmax(5, tgamma(colors + 1) - 1)) * error);
 }
 
 /* The first and the last row are of the input and the output. */

@@ -75,7 +75,7 @@ static void local_equilibrium(int colors)
 {
     static const double betas[2][3] = {{0.3, 0.7, 1.5}, {0.6, 1.5, 3.5}};
     for (int b = 0; b < 3; b++) {
-        const double beta = betas[colors == 3][b];
+        const double beta = betas[colors > 2][b] * fmax(1, colors * colors / 9.0);
         const struct plain_field links =
             chain((int[]){12, 10, 9, 14}, colors, beta, "--start hot --thermalise 8 --overrelax 0");
         double sum = 0, squares = 0, count = 0;

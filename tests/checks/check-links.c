@@ -49,7 +49,8 @@ static void polar_factor(int colors)
     };
     const struct plain_field links = random_links(dims, colors, 3);
     for (size_t i = 0; i < sizeof cases / sizeof cases[0]; i++) {
-        const struct plain_field input = stretched(&links, cases[i].phase, cases[i].eigenvalues);
+        const struct plain_field input =
+            stretched(&links, cases[i].phase * fmin(1, 3.0 / colors), cases[i].eigenvalues);
         const struct plain_field output = filtered(&input, "qcd-reunit %s", cases[i].option);
         const struct plain_field rows =
             filtered(&input, "qcd-reunit --method rows %s", cases[i].option);
@@ -95,8 +96,9 @@ static struct plain_field graded_momenta(int colors)
     for (size_t link = 0; link < link_count(&momenta); link++) {
         const double norm = 50 * pow((double)link / (double)link_count(&momenta), 6);
         const struct mat axes = random_group_element(colors, 3);
-        const struct mat degenerate = mat_diagonal(3, (double complex[]){0.4, 0.4, -0.8});
-        const struct mat p = colors == 3 && link % 3 == 0
+        const struct mat degenerate =
+            mat_diagonal(colors, (double complex[]){0.4, 0.4, -0.8 / fmax(1, colors - 2)});
+        const struct mat p = colors > 2 && link % 3 == 0
                                  ? mat_mul(mat_mul(axes, degenerate), mat_dagger(axes))
                                  : random_hermitian(colors);
         set_link(&momenta, link, mat_scale(norm, p));

@@ -219,9 +219,10 @@ static struct mat instanton_link(const int x[4], int mu, int colors)
         along_link(y[mu], sqrt(across2)) - along_link(y[mu], sqrt(across2 + RADIUS * RADIUS));
     const double size = sqrt(across2), c = cos(angle * size);
     const double complex s = -I * sin(angle * size) / size;
-    return (struct mat){
-        colors,
-        {{c + s * b[2], s * (b[0] - I * b[1])}, {s * (b[0] + I * b[1]), c - s * b[2]}, {0, 0, 1}}};
+    struct mat u = mat_diagonal(colors, (double complex[]){c + s * b[2], c - s * b[2], 1});
+    u.e[0][1] = s * (b[0] - I * b[1]);
+    u.e[1][0] = s * (b[0] + I * b[1]);
+    return u;
 }
 
 /* The bounds allow for a radius of only three spacings, in a box of under five radii. */

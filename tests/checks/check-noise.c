@@ -174,22 +174,29 @@ static void stated_noise(int colors)
     expect_below("difference", largest, 5e-15);
 }
 
-/* The sum of p_a lambda_a. Pauli's matrices are the corner of Gell-Mann's first three. */
+/* The sum of p_a lambda_a. The matrices of each group begin with those of the one before. */
 static struct mat stated_momentum(int colors, uint32_t kind, uint32_t link)
 {
-    const uint32_t blocks = colors == 2 ? 2 : 4;
-    double p[9] = {0};
+    const uint32_t blocks = (uint32_t)(colors * colors / 2);
+    double p[MAT_ROWS * MAT_ROWS] = {0};
     for (uint32_t j = 0; j < blocks; j++) {
         const double complex z =
             stated_number(3, blocks * (link % 4) + j + kind * 65536, 0, link / 4);
-        p[2 * j + 1] = M_SQRT2 * creal(z);
-        p[2 * j + 2] = M_SQRT2 * cimag(z);
+        p[2 * j] = M_SQRT2 * creal(z);
+        p[2 * j + 1] = M_SQRT2 * cimag(z);
     }
-    const double eighth = p[8] / sqrt(3);
-    return (struct mat){colors,
-                        {{p[3] + eighth, p[1] - I * p[2], p[4] - I * p[5]},
-                         {p[1] + I * p[2], eighth - p[3], p[6] - I * p[7]},
-                         {p[4] + I * p[5], p[6] + I * p[7], -2 * eighth}}};
+    struct mat sum = {.n = colors};
+    const double *next = p;
+    for (int j = 1; j < colors; j++) {
+        for (int i = 0; i < j; i++, next += 2) {
+            sum.e[i][j] = next[0] - I * next[1];
+            sum.e[j][i] = next[0] + I * next[1];
+        }
+        const double diagonal = *next++ * sqrt(2.0 / (j * (j + 1)));
+        for (int i = 0; i <= j; i++)
+            sum.e[i][i] += i < j ? diagonal : -j * diagonal;
+    }
+    return sum;
 }
 
 static void stated_matrices(int colors)
@@ -217,7 +224,7 @@ static void haar_measure(int colors)
         const struct mat u = get_link(&field, link);
         const double complex t = mat_trace(u);
         add(&trace, creal(t)), add(&squared, pow(cabs(t), 2)), add(&fourth, pow(cabs(t), 4));
-        add(&baryon, creal(colors == 2 ? t * t : t * t * t));
+        add(&baryon, creal(cpow(t, colors)));
         add(&corner, pow(cabs(u.e[colors - 1][0]), 2));
         distance = fmax(distance, mat_distance_from_group(u));
     }

@@ -43,8 +43,8 @@ static struct mat max_trace(struct mat link, struct mat staple, double alpha)
 {
     const struct mat m = mixed(link, staple, alpha);
     struct mat w = polar(link, staple, alpha);
-    for (int turn = 0, calm = 0; calm < 6 && turn < 30000; turn++) {
-        const int i = turn % w.n, j = (i + 1) % w.n;
+    for (int turn = 0, calm = 0; calm < w.n * w.n && turn < 30000 * w.n; turn++) {
+        const int i = turn % w.n, j = (i + 1 + turn / w.n % (w.n - 1)) % w.n;
         const struct mat v = mat_mul(m, mat_dagger(w));
         const double complex a = v.e[i][i] + conj(v.e[j][j]), b = v.e[i][j] - conj(v.e[j][i]);
         const double norm = hypot(cabs(a), cabs(b));

@@ -10,9 +10,11 @@ static int failures, colors_now;
 int check_main(const struct property *properties, int argc, char **argv)
 {
     options = argc > 2 ? argv[2] : "";
+    const char *chosen = getenv("CHECK_COLORS");
+    const int only = chosen ? (int)strtol(chosen, NULL, 10) : 0;
     for (; argc > 1 && properties->name; properties++)
         if (strcmp(properties->name, argv[1]) == 0) {
-            for (colors_now = 2; colors_now <= 3; colors_now++)
+            for (colors_now = only ? only : 2; colors_now <= (only ? only : 3); colors_now++)
                 properties->check(colors_now);
             fflush(stdout);
             _Exit(failures > 0);

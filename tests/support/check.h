@@ -10,7 +10,8 @@ struct property {
     void (*check)(int colors);
 };
 
-/* Checks the named property for SU(2) and SU(3). NULL ends the list. */
+/* Checks the named property for SU(2) and SU(3), or for the N in CHECK_COLORS. NULL ends the list.
+ */
 int check_main(const struct property *properties, int argc, char **argv);
 
 void expect_below(const char *what, double value, double bound);

@@ -8,11 +8,11 @@
     for (int i = 0; i < (a).n; i++) \
         for (int j = 0; j < (a).n; j++)
 
-struct mat mat_diagonal(int n, const double complex entries[])
+struct mat mat_diagonal(int n, const double complex entries[3])
 {
     struct mat m = {.n = n};
     for (int i = 0; i < n; i++)
-        m.e[i][i] = entries[i];
+        m.e[i][i] = entries[i < 2 ? i : 2];
     return m;
 }
 
@@ -54,18 +54,32 @@ struct mat mat_add(struct mat a, struct mat b)
 
 double complex mat_trace(struct mat a)
 {
-    return a.e[0][0] + a.e[1][1] + a.e[2][2];
+    double complex trace = 0;
+    for (int i = 0; i < a.n; i++)
+        trace += a.e[i][i];
+    return trace;
 }
 
+/* By elimination, in extended precision. */
 double complex mat_det(struct mat a)
 {
-    if (a.n == 2)
-        a.e[2][2] = 1;
-    double complex det = 0;
-    for (int j = 0; j < 3; j++)
-        det += a.e[0][j] * (a.e[1][(j + 1) % 3] * a.e[2][(j + 2) % 3] -
-                            a.e[1][(j + 2) % 3] * a.e[2][(j + 1) % 3]);
-    return det;
+    long double complex rows[MAT_ROWS][MAT_ROWS] = {{0}}, det = 1;
+    FOR_ENTRIES (a)
+        rows[i][j] = a.e[i][j];
+    for (int k = 0; k < a.n; k++) {
+        for (int i = k + 1; i < a.n; i++) {
+            const bool swaps = cabsl(rows[i][k]) > cabsl(rows[k][k]);
+            for (int j = a.n - 1; j >= k; j--) {
+                const long double complex upper = rows[k][j], lower = rows[i][j];
+                rows[k][j] = swaps ? lower : upper;
+                rows[i][j] = swaps ? -upper : lower;
+            }
+            for (int j = a.n - 1; j > k && rows[i][k] != 0; j--)
+                rows[i][j] -= rows[i][k] / rows[k][k] * rows[k][j];
+        }
+        det *= rows[k][k];
+    }
+    return (double complex)det;
 }
 
 static double worse(double largest, double complex difference)
@@ -86,28 +100,35 @@ double mat_distance_from_group(struct mat a)
     return worse(mat_difference(mat_mul(a, mat_dagger(a)), mat_unit(a.n)), mat_det(a) - 1);
 }
 
-static void long_product(long double complex a[3][3], long double complex b[3][3],
-                         long double factor)
+typedef long double complex long_mat[MAT_ROWS][MAT_ROWS];
+
+static void long_product(int n, long_mat a, long_mat b, long double factor)
 {
-    long double complex product[3][3] = {{0}};
-    for (int i = 0; i < 27; i++)
-        product[i / 9][i / 3 % 3] += factor * a[i / 9][i % 3] * b[i % 3][i / 3 % 3];
-    memcpy(a, product, sizeof product);
+    long_mat product;
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j < n; j++) {
+            long double complex sum = 0;
+            for (int k = 0; k < n; k++)
+                sum += a[i][k] * b[k][j];
+            product[i][j] = factor * sum;
+        }
+    for (int i = 0; i < n; i++)
+        memcpy(a[i], product[i], (size_t)n * sizeof **product);
 }
 
 struct mat mat_exp(struct mat a)
 {
     const int halvings = (int)fmax(0, ceil(log2(1 + mat_difference(a, (struct mat){.n = a.n}))));
-    long double complex x[3][3] = {{0}}, sum[3][3] = {{0}};
+    long_mat x = {{0}}, sum = {{0}};
     FOR_ENTRIES (a)
         x[i][j] = a.e[i][j] * ldexp(1, -halvings);
     for (int order = 40; order > 0; order--) {
-        long_product(sum, x, 1.0L / order);
+        long_product(a.n, sum, x, 1.0L / order);
         for (int i = 0; i < a.n; i++)
             sum[i][i] += 1;
     }
     for (int k = 0; k < halvings; k++)
-        long_product(sum, sum, 1);
+        long_product(a.n, sum, sum, 1);
     FOR_ENTRIES (a)
         a.e[i][j] = (double complex)sum[i][j];
     return a;

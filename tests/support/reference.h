@@ -4,10 +4,12 @@
 
 #include "tests/support/plain.h"
 
+enum { MAT_ROWS = 6 };
+
 /* N x N, in the top left corner. */
 struct mat {
     int n;
-    double complex e[3][3];
+    double complex e[MAT_ROWS][MAT_ROWS];
 };
 
 struct mat mat_unit(int n);
@@ -15,8 +17,8 @@ struct mat mat_mul(struct mat a, struct mat b);
 struct mat mat_dagger(struct mat a);
 struct mat mat_scale(double complex factor, struct mat a);
 struct mat mat_add(struct mat a, struct mat b);
-struct mat mat_diagonal(int n, const double complex entries[]);
-struct mat mat_antihermitian(struct mat a); /* and traceless part */
+struct mat mat_diagonal(int n, const double complex entries[3]); /* the third repeats */
+struct mat mat_antihermitian(struct mat a);                      /* and traceless part */
 double complex mat_trace(struct mat a);
 double complex mat_det(struct mat a);
 double mat_difference(struct mat a, struct mat b);
