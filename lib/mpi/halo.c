@@ -177,7 +177,6 @@ static void finish_exchange(struct exchange *exchange)
 {
     const struct halo *halo = exchange->halo;
     MPI_Status statuses[2 * HALO_MESSAGES];
-    /* NOLINTNEXTLINE(clang-analyzer-optin.mpi.MPI-Checker): it ignores the count */
     MPI_Waitall(exchange->posted, exchange->requests, statuses);
     if (exchange->posted > 0 && halo->staging[RECEIVED])
         halo->lattice->device->copy(halo->buffers[RECEIVED], halo->staging[RECEIVED],
