@@ -60,7 +60,7 @@ NOT_INLINE decomposition decomposed(matrix rows)
 {
     decomposition d;
     d.left = plus_identity(zero_matrix(), 1);
-    const mask none = splat(0) != splat(0);
+    const mask none = splat(0) > splat(1);
     mask moving = negated(none);
     KEEP_LOOP
     for (int sweep = 0; sweep < 30; sweep++) {

@@ -7,8 +7,10 @@ MPI_INCLUDES := $(patsubst -I%,-isystem %,$(filter -I%,$(shell $(MPICC) -show 2>
 UNBUILT += $(if $(MPI_INCLUDES),,$(MPI_SOURCES))
 TIDY_FILES := $(filter-out $(UNBUILT),$(filter %.c kernels/ops/% $(if $(NVCC),%.cu),$(C_FILES)))
 TIDY_NEEDS := $(filter %.h,$(C_FILES)) .clang-tidy
+# Between them, these use all of the algebra above SU(3).
+SU4_TIDY := $(patsubst %,$(BUILD)/lint/su4/%.ok,ape_level noise reunitarise stout)
 
-lint: $(TIDY_FILES:%=$(BUILD)/lint/%.ok)
+lint: $(TIDY_FILES:%=$(BUILD)/lint/%.ok) $(SU4_TIDY)
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_FILES)
 	mandoc -T lint -W warning man/*.[157]
@@ -23,11 +25,19 @@ $(BUILD)/lint/%.c.ok: %.c $(TIDY_NEEDS)
 	    { cat $@.log; exit 1; }
 	@touch $@
 
+# $(call tidy_op,GROUP)
+define tidy_op
+@mkdir -p $(@D)
+$(call show,TIDY) clang-tidy --quiet $< -- -x c $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) \
+    $(call variant_flags,portable/$(1)/double) 2>$@.log || { cat $@.log; exit 1; }
+@touch $@
+endef
+
 $(BUILD)/lint/%.h.ok: %.h $(TIDY_NEEDS)
-	@mkdir -p $(@D)
-	$(call show,TIDY) clang-tidy --quiet $< -- -x c $(PROJECT_CPPFLAGS) $(PROJECT_CFLAGS) \
-	    $(call variant_flags,portable/su3/double) 2>$@.log || { cat $@.log; exit 1; }
-	@touch $@
+	$(call tidy_op,su3)
+
+$(SU4_TIDY): $(BUILD)/lint/su4/%.ok: kernels/ops/%.h $(TIDY_NEEDS)
+	$(call tidy_op,su4)
 
 $(BUILD)/lint/%.cu.ok: %.cu $(TIDY_NEEDS)
 	@mkdir -p $(@D)
