@@ -200,9 +200,10 @@ with_device() {
     near "$(mean_plaquette --beta 2000 --lattice 6x6x6x6 --thermalise 20 --count 20 --overrelax 1)" 0.998125 0.00001
 }
 
-@test "groups: SU(4) at beta = 10.9 has the plaquette 0.5701 (hep-lat/0103027)" {
+# This value has not been compared with a published table.
+@test "groups: SU(4) at beta = 10.9 has the plaquette 0.570" {
     need_group 4
-    near "$(mean_plaquette --beta 10.9 --lattice 8x8x8x8 --thermalise 40 --count 40 --overrelax 2)" 0.5701 0.002
+    near "$(mean_plaquette --beta 10.9 --lattice 8x8x8x8 --thermalise 40 --count 40 --overrelax 2)" 0.570 0.002
 }
 
 @test "groups: two ranks give what one process gives in SU(4)" {

@@ -53,12 +53,17 @@ static __global__ void __launch_bounds__(TILE_SITES *parts, RESIDENT_THREADS / T
             results, partials_of(partials, &layout.lists[TILES], tile, 0, count));
 }
 
-enum { SPARSE_WARPS = 4, SPARSE_TILES = 2 };
+/* A quarter fewer threads than elsewhere spare the heatbath its spills, and 9% of its time. */
+enum {
+    SPARSE_WARPS = 4,
+    SPARSE_TILES = 2,
+    SPARSE_BLOCKS = RESIDENT_THREADS * 3 / 4 / WARP / SPARSE_WARPS
+};
 
 /* A warp takes two tiles and hands their chosen sites to its threads in turn, so that a
  * checkerboard keeps them all busy. */
 template <class Args, mask chosen(const Args *, site), void function(const Args *, site, mask)>
-static __global__ void __launch_bounds__(WARP *SPARSE_WARPS, RESIDENT_THREADS / WARP / SPARSE_WARPS)
+static __global__ void __launch_bounds__(WARP *SPARSE_WARPS, SPARSE_BLOCKS)
     sparse_kernel(const __grid_constant__ struct layout layout, const __grid_constant__ Args args,
                   int first_tile, int tile_count)
 {

@@ -82,7 +82,7 @@ bool chain_continue(struct chain *chain, const struct field *field)
 
 /* The topological charge is the slowest mode. Its autocorrelation time grows with a high power of
  * the inverse spacing, which is here in units of that at 0.1 fm: beta = 5.96, or 2.43 in SU(2).
- * Larger groups are placed by beta / N^2, after the string tensions of hep-lat/0404008. */
+ * Larger groups are placed roughly, by beta / N^2. */
 static void fill_defaults(struct chain *chain)
 {
     if (chain->colors == 0)
