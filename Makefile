@@ -66,7 +66,9 @@ PROJECT_CFLAGS := -std=c11 $(WARNINGS) -fopenmp
 # can be as direct as an executable's.
 PIC := -fPIC -fno-semantic-interposition -ftls-model=initial-exec
 COMPILE = $(CC) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(PROJECT_CFLAGS) $(PIC) $(CFLAGS) -MMD -MP
-LIBS := $(or $(LIBDEFLATE),-lz) -lm
+# Executables name these too: a linker does not look for a library's own needs in the -L folders.
+COMMON_LIBS := $(or $(LIBDEFLATE),-lz) -lm
+LIBS := $(COMMON_LIBS)
 
 UNCHOSEN := lib/format/lime_$(if $(LIME),builtin,usqcd).c \
     $(if $(WITH_MPI),lib/mpi/absent.c,$(MPI_SOURCES))
@@ -132,7 +134,7 @@ LIBGOMP := $(if $(findstring clang,$(shell $(CC) --version 2>&1)),,\
 define link
 @mkdir -p $(@D)
 $(call show,LINK) $(LINKER) $(CFLAGS) $(LDFLAGS) -fopenmp -Wl,-rpath,'$$ORIGIN/../$(LIBRARY_DIR)' \
-    $(LIBGOMP) $^ $(LIME_LIBS) -lm $(LDLIBS) -o $@
+    $(LIBGOMP) $^ $(LIME_LIBS) $(COMMON_LIBS) $(LDLIBS) -o $@
 endef
 
 $(BUILD)/bin/%: $(BUILD)/obj/tools/%.o $(LIBRARY)
