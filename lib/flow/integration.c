@@ -65,7 +65,8 @@ static bool check_boundary(struct integration *integration)
         return true;
     if (flow->state.c1 != 0)
         return fail("the field has open boundaries, which only the Wilson flow supports");
-    return choose_margin(flow->lattice, integration->schedule->margin, &integration->margin);
+    return choose_margin(flow->lattice->plan.dims[3], integration->schedule->margin,
+                         &integration->margin);
 }
 
 bool integration_open(struct integration *integration, const struct schedule *schedule,

@@ -57,7 +57,7 @@ static bool measure_field(void *context, struct gauge_field *gauge)
     const struct loops_request *request = loops->request;
     struct bulk bulk = whole_field(gauge);
     if (bulk.open_boundary &&
-        !(choose_margin(bulk.lattice, request->margin, &bulk.margin) &&
+        !(choose_margin(bulk.lattice->plan.dims[3], request->margin, &bulk.margin) &&
           rectangles_fit(request->sizes, bulk.lattice->plan.dims, true, bulk.margin)))
         return false;
     const double start = seconds_now();

@@ -1,8 +1,7 @@
 #include "lib/measure/bulk.h"
 
-bool choose_margin(const struct lattice *lattice, int asked, int *margin)
+bool choose_margin(int slices, int asked, int *margin)
 {
-    const int slices = lattice->plan.dims[3];
     *margin = asked >= 0 ? asked : (slices + 3) / 4 - (slices < 3);
     return 2 * (int64_t)*margin < slices ||
            fail("--margin %d leaves none of the %d time slices", asked, slices);

@@ -18,6 +18,6 @@ static inline struct bulk whole_field(const struct gauge_field *gauge)
 
 /* The time slices to leave out at either open boundary: `asked`, or a quarter of them if that is
  * negative. Fails if none would be left. */
-MUST_CHECK bool choose_margin(const struct lattice *lattice, int asked, int *margin);
+MUST_CHECK bool choose_margin(int slices, int asked, int *margin);
 
 #endif

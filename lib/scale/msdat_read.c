@@ -2,6 +2,7 @@
 
 #include "lib/base/input.h"
 #include "lib/format/field.h"
+#include "lib/measure/bulk.h"
 
 #include <endian.h>
 #include <inttypes.h>
@@ -95,11 +96,9 @@ static bool take_setup(struct ensemble *ensemble, const struct msdat *file,
     if (file->slices != (size_t)slices)
         return fail("has %zu time slices, but --lattice, which has time last, gives %d",
                     file->slices, slices);
-    const int quarter = (slices + 3) / 4 - (slices < 3);
-    setup.margin = geometry->margin >= 0 ? geometry->margin : setup.open_boundary ? quarter : 0;
-    if (setup.margin > (slices - 1) / 2)
-        return fail("--margin %d leaves none of the %d time slices", setup.margin, slices);
-    return ensemble_take_setup(ensemble, &setup, "this file");
+    const int asked = setup.open_boundary || geometry->margin >= 0 ? geometry->margin : 0;
+    return choose_margin(slices, asked, &setup.margin) &&
+           ensemble_take_setup(ensemble, &setup, "this file");
 }
 
 static bool take_record(struct ensemble *ensemble, const struct msdat *file, enum energy energy)
