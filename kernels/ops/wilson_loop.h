@@ -45,7 +45,7 @@ KERNEL(lengthen_loops, lengthen_args, 3, 0, USES(lengthen_args, links, ELEMENT_G
 INLINE void widen(const struct widen_args *args, site x, int part, real *results)
 {
     (void)results;
-    const int i = part + (part >= args->mu);
+    const int i = other_direction(args->mu, part);
     const hop aside = hop_along(x, i, 1);
     const bool first = !args->base.data;
     matrix base = link_at(args->links, x, i);

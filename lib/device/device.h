@@ -1,6 +1,6 @@
 /* Chooses between the CPU and the GPU. CUDA is started only when the GPU is chosen. */
-#ifndef LIB_STREAM_DEVICE_H
-#define LIB_STREAM_DEVICE_H
+#ifndef LIB_DEVICE_DEVICE_H
+#define LIB_DEVICE_DEVICE_H
 
 #include "kernels/backend.h"
 #include "lib/base/message.h"

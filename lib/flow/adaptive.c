@@ -12,9 +12,9 @@
 
 #define SAFETY 0.95
 #define REJECTION 1.25 /* a step longer than this times the accurate one is taken again */
-#define FASTEST_FALL                                                             \
-    0.8 /* of the rate in one step: it dips briefly when a field leaves a saddle \
-         */
+
+/* Of the rate in one step: it dips briefly when a field leaves a saddle. */
+#define FASTEST_FALL 0.8
 
 /* How much the errors of steps weigh later, from the share of the force's change that turns it
  * rather than shrinks it. At 0 one mode decays, and its relative error adds up. At 1 the field is
